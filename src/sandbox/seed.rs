@@ -1,0 +1,213 @@
+//! The network as it starts. Every person, place and figure is invented.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::keys;
+use super::network::{Account, Agent, Hub, Network, Person, Policy, Transfer};
+use crate::domain::Time;
+
+const ADA: u64 = 101;
+const BRAM: u64 = 102;
+const CLEO: u64 = 103;
+const DOV: u64 = 104;
+const ESME: u64 = 105;
+const PIP: u64 = 201;
+
+const HARBOUR: u64 = 11;
+const ORCHARD: u64 = 12;
+const STEWARDS: u64 = 13;
+
+/// From, to, hundredths, message, days ago.
+pub const TRANSFERS: [(u64, u64, i64, &str, u32); 5] = [
+    (ADA, PIP, 40_000, "Allowance for errands", 20),
+    (BRAM, ADA, 7500, "Chart for the regatta", 12),
+    (ADA, CLEO, 1250, "Lunch", 6),
+    (DOV, ESME, 1999, "Seed packets", 4),
+    (PIP, CLEO, 800, "Tea for the office", 2),
+];
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub fn network(now: Time) -> Network {
+    // Ids below this are the seed's own.
+    let mut network = Network { zeke_read_only: true, last_id: 1000, ..Network::default() };
+    let ago = |days| now - DAY * days;
+    people(&mut network, ago);
+    hubs(&mut network, ago);
+    events(&mut network, now);
+    places_and_goods(&mut network);
+    messages(&mut network, ago);
+    for (from, to, hundredths, message, days) in TRANSFERS {
+        let route = if from == PIP { "POST /mandala/send" } else { "POST /transactions" };
+        network.transfer(Transfer {
+            from,
+            to,
+            email: None,
+            hundredths,
+            message: message.into(),
+            time: ago(days),
+            route,
+        });
+    }
+    network
+}
+
+/// Adds a rich member of the public hubs, who is an agent if given a policy.
+pub fn newcomer(network: &mut Network, policy: Option<Policy>) -> Person {
+    let id = network.next_id();
+    let first = format!("{}{id}", if policy.is_some() { "Agent" } else { "Member" });
+    network.hubs.values_mut().filter(|hub| !hub.private).for_each(|hub| hub.members.push(id));
+    enrol(network, Account { id, first, last: "Newcomer".into(), balance: 1_000_000_000, ..Account::default() }, policy)
+}
+
+fn enrol(network: &mut Network, mut account: Account, policy: Option<Policy>) -> Person {
+    account.agent = policy.map(|policy| Agent { owner: ADA, policy });
+    account.agent_key = policy.map(|_| keys::agent(account.id));
+    let person = Person::from(&account);
+    network.by_email.insert(account.email(), account.id);
+    network.accounts.insert(account.id, account);
+    person
+}
+
+fn people(network: &mut Network, ago: impl Fn(u32) -> Time) {
+    for (id, first, last, location, balance, status) in [
+        (ADA, "Ada", "Quillwhistle", "Port Marrow", 158_750, Some("Drawing tide charts")),
+        (BRAM, "Bram", "Tinderwick", "Port Marrow", 90_000, Some("Ask me about lanterns")),
+        (CLEO, "Cleo", "Fennelgate", "Upper Sallow", 62_000, Some("The tea shop is open")),
+        (DOV, "Dov", "Pebblemoor", "Upper Sallow", 30_000, None),
+        (ESME, "Esme", "Thistlequay", "Isle of Nowt", 4000, None),
+        (PIP, "Pip", "Errandbot", "", 20_800, Some("Running errands for Ada")),
+    ] {
+        let status = status.map(|message| (message.into(), ago(3)));
+        let (first, last, is_merchant) = (first.into(), last.into(), id == CLEO);
+        let account = Account { id, first, last, location, balance, status, is_merchant, ..Account::default() };
+        enrol(network, account, (id == PIP).then(Policy::default));
+    }
+    for (one, other) in [(ADA, BRAM), (ADA, CLEO), (ADA, PIP), (BRAM, CLEO), (CLEO, DOV), (DOV, ESME)] {
+        network.befriend(one, other);
+    }
+    for (from, to, message) in [(DOV, ADA, "We met at the seed swap."), (ADA, ESME, "I hear that you map islands too.")]
+    {
+        network.update(to, |account| drop(account.asked_by.insert(from, message.into())));
+    }
+    network.alert(ADA, BRAM, "ven_received", "Bram Tinderwick sent you 75.00 Ven", ago(12));
+    network.update(ADA, |ada| ada.alerts.iter_mut().for_each(|alert| alert["read"] = "1".into()));
+    network.alert(ADA, DOV, "friend_request", "We met at the seed swap.", ago(2));
+    network.alert(ESME, ADA, "friend_request", "I hear that you map islands too.", ago(1));
+    network.alert(PIP, ADA, "ven_received", "Ada Quillwhistle sent you 400.00 Ven", ago(20));
+}
+
+fn hubs(network: &mut Network, ago: impl Fn(u32) -> Time) {
+    for (id, name, slug, description, members) in [
+        (
+            HARBOUR,
+            "Harbour Makers",
+            "harbour-makers",
+            "Boats, charts and lamps.",
+            vec![ADA, BRAM, CLEO, DOV, ESME, PIP],
+        ),
+        (
+            ORCHARD,
+            "Orchard Commons",
+            "orchard-commons",
+            "A shared orchard and seed library.",
+            vec![CLEO, ADA, DOV, ESME],
+        ),
+        (STEWARDS, "Lighthouse Stewards", "lighthouse-stewards", "The keepers' private hub.", vec![BRAM, ADA]),
+    ] {
+        let private = id == STEWARDS;
+        let about = json!({
+            "id": id.to_string(), "name": name, "description": description, "url": slug, "timezone": "UTC",
+            "price": if private { "25.00" } else { "0.00" }, "privacy": if private { "private" } else { "public" },
+            "settings": [], "user": members.first(),
+        });
+        network.hubs.insert(id, Hub { about, private, members, ..Hub::default() });
+    }
+    for (id, hub, user, days, message) in [
+        (21, HARBOUR, BRAM, 9, "The workshop has a new lathe. Please sweep up after using it."),
+        (22, HARBOUR, ADA, 5, "Next season's tide charts are pinned by the door."),
+        (23, HARBOUR, ESME, 1, "Can anyone lend me a sail needle?"),
+        (24, ORCHARD, CLEO, 3, "Pruning starts soon. Bring gloves."),
+        (25, STEWARDS, BRAM, 7, "The spare key is with Ada."),
+    ] {
+        let post = json!({ "id": id, "message": message, "user": user, "timestamp": ago(days).seconds() });
+        network.hubs.entry(hub).or_default().posts.push(post);
+    }
+    for (id, hub, user, days, title, content) in [
+        (31, HARBOUR, ADA, 14, "The pavilion reopens", "<p>The roof is mended, and <b>the kettle is on</b>.</p>"),
+        (32, ORCHARD, CLEO, 8, "A record pear harvest", "<p>Members picked 412 baskets this year.</p>"),
+    ] {
+        network.hubs.entry(hub).or_default().articles.push(json!({
+            "id": id, "title": title, "content": content, "user": user, "timestamp": ago(days).seconds(),
+            "url": format!("https://sandbox.example/news/{id}"),
+            "thumb": match hub {
+                HARBOUR => json!({ "full": "https://sandbox.example/images/roof.jpg" }),
+                _ => json!([]),
+            },
+        }));
+    }
+}
+
+fn events(network: &mut Network, now: Time) {
+    // Longer than a list shows of it.
+    let supper = "Bring a dish and a story; we bring the lanterns, the long table and the soup. ".repeat(9);
+    for (id, hub, user, day, title, description, address) in [
+        (41, ORCHARD, CLEO, now - DAY * 10, "Seed swap", "Trade seeds and cuttings.", "The Pear Barn, Upper Sallow"),
+        (42, HARBOUR, ADA, now + DAY * 7, "Lantern supper", supper.trim_end(), "1 Invented Quay, Port Marrow"),
+        (43, HARBOUR, BRAM, now + DAY * 21, "Paper boat regatta", "Fold, float and cheer.", "The Slipway, Port Marrow"),
+    ] {
+        let date: String = day.to_string().chars().take_while(|&it| it != 'T').collect();
+        let at = |time| json!({ "dateTimeString": format!("{date} {time}") });
+        let event = json!({
+            "id": id, "group": hub, "user": user, "title": title, "description": description, "address": address,
+            "dates": { "start": at("18:00:00"), "end": at("21:00:00") }, "timezone": "UTC", "ticket_link": "",
+            "private": 0, "approved": "1", "coordinates": "12.5,-38.25",
+            "url": format!("https://sandbox.example/events/{id}"),
+        });
+        network.events.insert(id, event);
+    }
+}
+
+fn places_and_goods(network: &mut Network) {
+    for (id, hub, user, name, town, territory, latitude) in [
+        (51, HARBOUR, ADA, "Harbour Pavilion", "Port Marrow", "Marrow Coast", "12.5"),
+        (52, ORCHARD, CLEO, "Orchard Pavilion", "Upper Sallow", "Sallow Hills", "12.75"),
+    ] {
+        let pavilion = json!({
+            "id": id, "group": hub.to_string(), "name": name, "localename": town, "territory": territory,
+            "address": format!("1 Invented Quay, {town}"), "timezone": "UTC",
+            "latitude": latitude, "longitude": "-38.25",
+            "url": format!("https://sandbox.example/pavilions/{id}"), "message": "Desks, tea and a view.",
+            "image": format!("https://sandbox.example/images/{id}.jpg"), "is_private": 0, "created_by_user": user,
+        });
+        network.pavilions.insert(id, pavilion);
+    }
+    for (id, user, name, description, price) in [
+        (61, CLEO, "Smoked pear tea", "A tin of forty cups.", "8.00"),
+        (62, BRAM, "Storm lantern", "Brass, and proof against most weather.", "45.50"),
+        (63, ADA, "Tide chart", "A year of tides on one sheet.", "75.00"),
+    ] {
+        network.store_items.push(json!({
+            "id": id.to_string(), "name": name, "description": description, "price": price, "user": user,
+            "url": format!("https://sandbox.example/store/{id}"),
+        }));
+    }
+}
+
+fn messages(network: &mut Network, ago: impl Fn(u32) -> Time) {
+    network.open_thread(71, "Lantern supper", vec![BRAM, ADA, CLEO]);
+    network.open_thread(72, "Errands", vec![ADA, PIP]);
+    network.open_thread(73, "Seed order", vec![DOV, ESME]);
+    for (thread, sender, days, content) in [
+        (72, ADA, 5, "Please buy tea from Cleo. Spend no more than 10 Ven."),
+        (73, DOV, 4, "I have paid for the seed packets."),
+        (71, BRAM, 3, "How many lanterns do we need?"),
+        (72, PIP, 2, "Done. It cost 8 Ven."),
+        (71, ADA, 2, "40"),
+        (71, CLEO, 1, "I can bring twelve, and the soup."),
+    ] {
+        network.say(thread, sender, content, ago(days));
+    }
+}

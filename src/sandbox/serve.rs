@@ -1,0 +1,143 @@
+//! One request's way through the sandbox: note it, check it, apply any fault, act, reply.
+
+use std::future::pending;
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use actix_web::http::StatusCode;
+use actix_web::{HttpRequest, HttpResponse, rt};
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+
+use super::call::Call;
+use super::faults::{Action, Faults, Strike};
+use super::journal::Journal;
+use super::network::Network;
+use super::replies::{Ending, Reply};
+use super::routes::{Handler, Service};
+use super::seed;
+use crate::domain::Clock;
+
+pub struct State {
+    pub network: Network,
+    pub faults: Faults,
+    pub journal: Journal,
+}
+
+#[derive(Clone)]
+pub struct Shared {
+    clock: Clock,
+    state: Arc<Mutex<State>>,
+}
+
+impl Shared {
+    pub fn new(clock: Clock) -> Self {
+        let state =
+            State { network: seed::network(clock.now()), faults: Faults::default(), journal: Journal::default() };
+        Self { clock, state: Arc::new(Mutex::new(state)) }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub async fn answer(shared: Shared, service: Service, request: HttpRequest, body: Bytes) -> HttpResponse {
+    let mut call = Call::new(&request, &body, shared.clock.now());
+    let (admitted, strike, entry) = {
+        let State { network, faults, journal } = &mut *shared.lock();
+        let admitted = service.admit(network, journal, &mut call);
+        let entry = journal.note(&call.request);
+        (admitted, faults.strike(&call.request), entry)
+    };
+    let caller = Caller { shared: shared.clone(), entry };
+    let work = Work { shared, call, admitted };
+    let reply = match strike {
+        None => Some(work.act()),
+        // In a task of its own, because a real service goes on working after its caller has hung up.
+        Some(strike) => rt::spawn(work.spoil(strike)).await.ok(),
+    };
+    respond(reply.unwrap_or_else(Reply::dropped), caller).await
+}
+
+struct Work {
+    shared: Shared,
+    call: Call,
+    admitted: Result<Handler, Reply>,
+}
+
+impl Work {
+    fn act(mut self) -> Reply {
+        let State { network, journal, .. } = &mut *self.shared.lock();
+        self.call.now = self.shared.clock.now();
+        let (Ok(mut reply) | Err(mut reply)) = self.admitted.and_then(|handler| handler(network, &self.call));
+        journal.blame(&self.call.request, reply.broken_rule.take());
+        reply
+    }
+
+    async fn spoil(self, strike: Strike) -> Reply {
+        if strike.after_effect {
+            let reply = self.act();
+            interfere(strike).await.unwrap_or(reply)
+        } else {
+            interfere(strike).await.unwrap_or_else(|| self.act())
+        }
+    }
+}
+
+/// Waits as the fault says, or gives the reply that replaces the route's.
+async fn interfere(strike: Strike) -> Option<Reply> {
+    strike.handle.count_arrival();
+    match strike.action {
+        Action::Delay(delay) => rt::time::sleep(delay).await,
+        Action::Hold => strike.handle.released().await,
+        Action::Replace(reply) => return Some(reply),
+    }
+    None
+}
+
+async fn respond(reply: Reply, caller: Caller) -> HttpResponse {
+    let mut response = HttpResponse::build(StatusCode::from_u16(reply.status).unwrap_or(StatusCode::BAD_GATEWAY));
+    for header in reply.headers {
+        response.insert_header(header);
+    }
+    let body = Bytes::from(reply.body);
+    let chunks = match reply.ending {
+        Ending::Complete => {
+            caller.stayed();
+            return response.body(body);
+        }
+        Ending::Dropped => {
+            caller.stayed();
+            // A body that fails at once makes actix close the socket before it has written the head.
+            return response.streaming(stream::iter([Err::<Bytes, _>(io::Error::other("dropped by the sandbox"))]));
+        }
+        Ending::Silent => pending().await,
+        Ending::Stalled => stream::iter([body]).chain(stream::pending()).boxed_local(),
+        Ending::Endless => stream::repeat(body).boxed_local(),
+    };
+    response.streaming(chunks.map(move |chunk| {
+        let _until_the_stream_is_dropped = &caller;
+        Ok::<_, io::Error>(chunk)
+    }))
+}
+
+/// Marks a recorded request as hung up, if actix drops it before its reply is complete.
+struct Caller {
+    shared: Shared,
+    entry: Option<usize>,
+}
+
+impl Caller {
+    fn stayed(mut self) {
+        self.entry = None;
+    }
+}
+
+impl Drop for Caller {
+    fn drop(&mut self) {
+        if let Some(entry) = self.entry {
+            self.shared.lock().journal.requests[entry].hung_up = true;
+        }
+    }
+}
