@@ -1,0 +1,1 @@
+"""Builds the contenders, loads them with wrk and reports the figures."""

@@ -1,0 +1,27 @@
+"""What every scenario is given."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from .stub import Stub
+
+HUB_MCP = "hub-mcp"
+CONNECTIONS = 32
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The options of this run, and what it has set up."""
+
+    contenders: list[str]
+    rounds: int
+    seconds: int
+    binary: Path
+    database_url: str | None
+    scratch: Path
+    tools_file: Path
+    stub: Stub
+
+    def new_directory(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
