@@ -43,6 +43,16 @@ impl Time {
         self.0.div_euclid(1000)
     }
 
+    /// Minutes since 1970: the window in which a rate limit counts.
+    pub const fn minute(self) -> i64 {
+        self.0.div_euclid(60_000)
+    }
+
+    /// Whole seconds until the next minute begins, from 1 to 60.
+    pub const fn seconds_left_of_minute(self) -> u64 {
+        60 - self.seconds().rem_euclid(60).unsigned_abs()
+    }
+
     /// How long after `earlier` this is; zero if it is not.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))

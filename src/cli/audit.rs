@@ -1,0 +1,80 @@
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context as _, ensure};
+use serde_json::json;
+
+use super::{Invocation, output};
+use crate::context::Context;
+use crate::store::AuditRecord;
+use crate::writes::audit::{self, Verifier};
+
+const BROKEN: &str = "the audit chain is broken";
+
+/// Export and verify the audit chain
+#[derive(clap::Subcommand)]
+pub enum Audit {
+    /// Print the records as JSON Lines, in order
+    #[command(after_help = "Example:\n  hub-mcp audit export --after 1200 >> audit.jsonl")]
+    Export {
+        /// Begin after this record
+        #[arg(long, value_name = "SEQ", default_value_t = 0)]
+        after: i64,
+    },
+    /// Check that no record has been edited, removed or moved
+    #[command(after_help = "Example:\n  hub-mcp audit verify --head \"$(tail -1 audit.jsonl | jq -r .audit.digest)\"")]
+    Verify {
+        /// A digest seen earlier, which the chain must still hold; this finds a database put back to an older copy
+        #[arg(long, value_name = "DIGEST")]
+        head: Option<String>,
+    },
+}
+
+impl Audit {
+    pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
+        let cx = invocation.open_existing().await?;
+        match self {
+            Self::Export { after } => {
+                let mut out = BufWriter::new(io::stdout());
+                each_record(&cx, after, |record| Ok(out.write_all(audit::line(record).as_bytes())?)).await?;
+                Ok(out.flush()?)
+            }
+            Self::Verify { head } => {
+                let Verifier { seq, digest } = verify(&cx, head.map(|head| head.trim().to_ascii_lowercase())).await?;
+                let text = format!("The chain is whole. Records: {seq}. Head: {digest}");
+                invocation.output.report(json!({ "records": seq, "head": digest.to_string() }), text)
+            }
+        }
+    }
+}
+
+async fn verify(cx: &Context, mut sought: Option<String>) -> anyhow::Result<Verifier> {
+    let (last, _) = cx.store.audit_head().await?;
+    let (mut verifier, progress) = (Verifier::default(), output::progress("Verifying", last.try_into().ok()));
+    each_record(cx, i64::MIN, |record| {
+        verifier.step(cx, record).context(BROKEN)?;
+        sought.take_if(|sought| verifier.digest.matches(sought));
+        progress.inc(1);
+        Ok(())
+    })
+    .await?;
+    verifier.reached(last).context(BROKEN)?;
+    ensure!(
+        sought.is_none(),
+        "the chain does not hold that digest: records have been lost, or this is another database"
+    );
+    Ok(verifier)
+}
+
+async fn each_record(
+    cx: &Context,
+    mut after: i64,
+    mut visit: impl FnMut(&AuditRecord) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    while let page = cx.store.audit_page(after).await?
+        && let Some(last) = page.last()
+    {
+        after = last.seq;
+        page.iter().try_for_each(&mut visit)?;
+    }
+    Ok(())
+}

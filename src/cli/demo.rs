@@ -1,0 +1,116 @@
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::Context as _;
+
+use super::{Invocation, serve};
+use crate::config::{Settings, Sources};
+use crate::domain::{Clock, DAY};
+use crate::oauth::headless::{self, Headless};
+use crate::pages::Templates;
+use crate::sandbox::Sandbox;
+use crate::secrets::{EncryptionKey, Secret};
+use crate::signin::Identity;
+
+/// Serve on loopback against the built-in sandbox, with no settings
+///
+/// It reads neither .env nor the environment, so it cannot reach a real service or database.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hub-mcp demo --port 9000 --data-dir ./demo")]
+pub struct Demo {
+    /// 0 takes any free port
+    #[arg(long, default_value_t = 8080)]
+    port: u16,
+    /// Keep the database here, so that connections outlive the demo [default: a temporary folder]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+impl Demo {
+    pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port));
+        let listener =
+            listener.with_context(|| format!("cannot listen on port {}: choose another with --port", self.port))?;
+        let scratch = tempfile::Builder::new().prefix("hub-mcp-demo-").tempdir()?;
+        let folder = std::path::absolute(self.data_dir.as_deref().unwrap_or(scratch.path()))?;
+        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let (file, sandbox) = (folder.join("demo.toml"), Sandbox::start(Clock::default())?);
+
+        let fixed = fixed_settings(&sandbox, &listener, &folder, &file)?;
+        let mut sources = Sources::of_file(invocation.config.as_deref());
+        let log_filter = env::var("RUST_LOG").unwrap_or("warn".into());
+        for (name, value) in
+            [("VEN_APPROVAL_ABOVE", "50"), ("DEVICE_AUTHORIZATION_ENABLED", "true"), ("RUST_LOG", &log_filter)]
+        {
+            if sources.get(name).is_none() {
+                sources.set(name, value);
+            }
+        }
+        fixed.iter().for_each(|(name, value)| sources.set(name, value));
+        let settings = Settings::read(sources, &invocation.registry.names())?;
+        let lines =
+            fixed.iter().map(|(name, value)| format!("{} = {}\n", name.to_lowercase(), serde_json::json!(value)));
+        fs::write(&file, lines.collect::<String>())?;
+
+        let templates = Templates::load(&settings, true)?;
+        let cx = invocation.open_with(settings).await?;
+        let (agent, token) = (Identity::of_agent(&cx, &Sandbox::AGENT_KEY.into()).await?, Secret::random());
+        let asked = Headless { client_id: "demo-curl", name: None, scopes: cx.settings.enabled_scopes, lifetime: DAY };
+        headless::issue(&cx, &agent, &token, asked).await?;
+        let greeting = greeting(&cx.settings, &token, &file);
+        serve::until_stopped(invocation, cx, templates, listener, || Ok(io::stdout().write_all(greeting.as_bytes())?))
+            .await?;
+        // While the sandbox and the folder are still there.
+        invocation.close().await;
+        Ok(())
+    }
+}
+
+/// Those that no settings file can change. They are saved in `file`, for the other commands and for the next run.
+fn fixed_settings(
+    sandbox: &Sandbox,
+    listener: &TcpListener,
+    folder: &Path,
+    file: &Path,
+) -> io::Result<Vec<(&'static str, String)>> {
+    let key =
+        Sources::of_file(Some(file)).get("TOKEN_ENCRYPTION_KEY").map_or_else(EncryptionKey::generate, Secret::from);
+    let address = listener.local_addr()?;
+    let mut settings = sandbox.settings();
+    settings.extend([
+        ("PUBLIC_URL", format!("http://{address}")),
+        ("PORT", address.port().to_string()),
+        ("DATABASE_URL", crate::store::Database::url_of_file(&folder.join("demo.db"))),
+        ("TOKEN_ENCRYPTION_KEY", key.expose().into()),
+    ]);
+    Ok(settings)
+}
+
+fn greeting(settings: &Settings, token: &Secret, file: &Path) -> String {
+    let (url, token, key) = (&settings.resource, token.expose(), Sandbox::AGENT_KEY);
+    let (connections, file) = (settings.url("/connections"), file.display());
+    format!(
+        r#"hub-mcp is serving against its sandbox. The people are invented, and no real Ven moves.
+
+Add this URL to an MCP client, then sign in as any member:
+
+  {url}
+  claude mcp add --transport http hub-culture {url}
+
+To sign in as the sandbox's agent, paste this key:
+
+  {key}
+
+Or call a tool now, as that agent:
+
+  curl -s {url} -H 'Authorization: Bearer {token}' -H 'Content-Type: application/json' -d '{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"hubid_get_profile"}}}}'
+
+Connections and approvals: {connections}
+Operator commands:         hub-mcp --config {file} grants list
+
+Each write prints its audit line here. Ctrl-C stops the demo.
+"#
+    )
+}

@@ -1,0 +1,79 @@
+mod checks;
+mod shapes;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use serde::Serialize;
+use serde_json::json;
+
+use super::Invocation;
+use super::invocation::read_agent_key;
+
+/// Check the settings, the database and the services, changing nothing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hub-mcp doctor\n  hub-mcp doctor --agent-key-file agent.key")]
+pub struct Doctor {
+    /// Also call every read tool as this agent, and report the replies that differ from what is expected
+    #[arg(long, value_name = "FILE")]
+    agent_key_file: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    id: String,
+    status: Status,
+    summary: String,
+    remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "UPPERCASE")]
+enum Status {
+    Pass,
+    Warn,
+    Fail,
+    Skip,
+}
+
+impl Status {
+    fn of(self, id: &str, summary: impl Display) -> Check {
+        Check { id: id.into(), status: self, summary: summary.to_string(), remedy: None }
+    }
+}
+
+impl Check {
+    fn remedy(self, remedy: impl Display) -> Self {
+        Self { remedy: Some(remedy.to_string()), ..self }
+    }
+}
+
+impl Doctor {
+    pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
+        let key = self.agent_key_file.as_deref().map(read_agent_key).transpose()?;
+        let checks = match invocation.settings() {
+            Err(error) => checks::without_settings(&error),
+            Ok(settings) => {
+                let mut checks = checks::all(&settings).await?;
+                if let Some(key) = key {
+                    checks.extend(shapes::check(settings, std::mem::take(&mut invocation.registry), &key).await?);
+                }
+                checks
+            }
+        };
+        let width = checks.iter().map(|check| check.id.len()).max().unwrap_or(0);
+        let line = |Check { id, status, summary, remedy }: &Check| {
+            let remedy =
+                remedy.as_ref().map(|remedy| format!("\n      {:width$}  -> {remedy}", "")).unwrap_or_default();
+            format!("{status}  {id:width$}  {summary}{remedy}")
+        };
+        invocation
+            .output
+            .report(json!({ "checks": checks }), checks.iter().map(line).collect::<Vec<_>>().join("\n"))?;
+        let failed = checks.iter().filter(|check| check.status == Status::Fail).count();
+        ensure!(failed == 0, "{failed} of {} checks failed", checks.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! What every command starts from: the settings, the database, and where its output goes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use anyhow::{Context as _, bail, ensure};
+use tracing_appender::non_blocking::WorkerGuard;
+
+use super::output::Output;
+use crate::config::{Settings, SettingsError, Sources};
+use crate::context::Context;
+use crate::domain::Clock;
+use crate::logs;
+use crate::secrets::Secret;
+use crate::store::{Database, Schema};
+use crate::tools::Registry;
+
+pub struct Invocation {
+    pub config: Option<PathBuf>,
+    pub output: Output,
+    pub registry: Registry,
+    opened: Option<Arc<Context>>,
+    log_flush: Option<WorkerGuard>,
+}
+
+impl Invocation {
+    pub fn new(config: Option<PathBuf>, json: bool, registry: Registry) -> Self {
+        Self { config, output: Output { json }, registry, opened: None, log_flush: None }
+    }
+
+    pub fn settings(&self) -> Result<Settings, SettingsError> {
+        Settings::read(Sources::gather(self.config.as_deref()), &self.registry.names())
+    }
+
+    /// Creates the database if there is none.
+    pub async fn open(&mut self) -> anyhow::Result<Arc<Context>> {
+        self.open_with(self.settings()?).await
+    }
+
+    /// For a command that would mislead on a new, empty database, as it would when run in the wrong folder.
+    pub async fn open_existing(&mut self) -> anyhow::Result<Arc<Context>> {
+        let settings = self.settings()?;
+        let database = Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
+        if database.schema().await.context("cannot open the database at DATABASE_URL")? == Schema::Absent {
+            let place = database.file().map_or("DATABASE_URL".into(), |file| file.display().to_string());
+            bail!("there is no database at {place}: check DATABASE_URL, or run `hub-mcp serve` to create it");
+        }
+        self.open_with(settings).await
+    }
+
+    pub async fn open_with(&mut self, settings: Settings) -> anyhow::Result<Arc<Context>> {
+        self.log_flush = Some(logs::start(&settings));
+        Ok(self.opened.insert(Context::open(settings, Clock::default(), io::stdout()).await?).clone())
+    }
+
+    pub async fn close(&mut self) {
+        if let Some(cx) = self.opened.take() {
+            cx.close().await;
+        }
+    }
+}
+
+pub fn read_agent_key(file: &Path) -> anyhow::Result<Secret> {
+    let key = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    ensure!(key.split_whitespace().count() == 1, "{} must hold one agent key and nothing else", file.display());
+    Ok(key.into())
+}

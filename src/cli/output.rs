@@ -1,0 +1,95 @@
+//! Prints a command's result for a person, or with `--json` for a program.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use comfy_table::Table;
+use comfy_table::presets::NOTHING;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn report(self, json: Value, text: impl Display) -> anyhow::Result<()> {
+        Ok(if self.json { writeln!(io::stdout(), "{json:#}") } else { writeln!(io::stdout(), "{text}") }?)
+    }
+
+    /// Each row is an object. The table shows `columns`, and the JSON shows every field.
+    pub fn list(self, rows: Vec<Value>, columns: &[&str], when_empty: &str) -> anyhow::Result<()> {
+        let mut listing = self.listing(columns, when_empty);
+        listing.add(rows)?;
+        listing.finish()
+    }
+
+    /// A list that is printed a page at a time.
+    pub fn listing<'a>(self, columns: &'a [&'a str], when_empty: &'a str) -> Listing<'a> {
+        Listing { json: self.json, columns, when_empty, empty: true }
+    }
+}
+
+pub struct Listing<'a> {
+    json: bool,
+    columns: &'a [&'a str],
+    when_empty: &'a str,
+    empty: bool,
+}
+
+impl Listing<'_> {
+    pub fn add(&mut self, rows: Vec<Value>) -> io::Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let text = match self.json {
+            true => [
+                if self.empty { "[\n" } else { ",\n" },
+                &rows.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n"),
+            ]
+            .concat(),
+            false => table(&rows, self.columns) + "\n",
+        };
+        self.empty = false;
+        io::stdout().write_all(text.as_bytes())
+    }
+
+    pub fn finish(self) -> anyhow::Result<()> {
+        let end = match (self.json, self.empty) {
+            (true, true) => "[]",
+            (true, false) => "\n]",
+            (false, true) => self.when_empty,
+            (false, false) => return Ok(()),
+        };
+        Ok(writeln!(io::stdout(), "{end}")?)
+    }
+}
+
+fn table(rows: &[Value], columns: &[&str]) -> String {
+    let mut table = Table::new();
+    table.load_style(NOTHING).set_header(columns.iter().map(|name| name.replace('_', " ").to_uppercase()));
+    table.add_rows(rows.iter().map(|row| columns.iter().map(|name| cell(&row[name]))));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.trim_fmt()
+}
+
+/// A client's name or a send's purpose must not be able to drive the operator's terminal.
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::String(text) => text.replace(char::is_control, "\u{fffd}"),
+        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}
+
+/// On standard error, and only if that is a terminal.
+pub fn progress(doing: &'static str, total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total), "{msg} {wide_bar} {human_pos}/{human_len}"),
+        None => (ProgressBar::new_spinner(), "{spinner} {msg} {human_pos}"),
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style).with_message(doing).with_finish(indicatif::ProgressFinish::AndClear)
+}

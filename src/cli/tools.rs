@@ -1,0 +1,48 @@
+use anyhow::Context as _;
+use serde_json::{Value, json};
+
+use super::Invocation;
+use crate::context::Context;
+use crate::tools::Entry;
+
+/// List the tools, and switch one off or on for every replica
+#[derive(clap::Subcommand)]
+pub enum Tools {
+    /// List each tool with its scope, and why it is off if it is
+    #[command(after_help = "Example:\n  hub-mcp tools list")]
+    List,
+    /// Switch a tool off within a second, with no restart
+    #[command(after_help = "Example:\n  hub-mcp tools disable ven_send")]
+    Disable { name: String },
+    /// Undo `tools disable`
+    #[command(after_help = "Example:\n  hub-mcp tools enable ven_send")]
+    Enable { name: String },
+}
+
+impl Tools {
+    pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
+        let cx = invocation.open().await?;
+        let tools: Vec<&Entry> = match &self {
+            Self::List => invocation.registry.entries().iter().collect(),
+            Self::Disable { name } | Self::Enable { name } => {
+                let tool = invocation
+                    .registry
+                    .find(name)
+                    .with_context(|| format!("{name} is not a tool: `hub-mcp tools list` shows them"))?;
+                let (name, on, now) = (tool.about.name, matches!(self, Self::Enable { .. }), cx.now());
+                cx.store.write(move |tx| async move { tx.switch_tool(name, on, now).await }).await?;
+                vec![tool]
+            }
+        };
+        let switched_off = cx.store.disabled_tools().await?;
+        let rows = tools.into_iter().map(|tool| describe(&cx, tool, &switched_off)).collect();
+        invocation.output.list(rows, &["name", "scope", "enabled", "reason"], "There are no tools.")
+    }
+}
+
+fn describe(cx: &Context, tool: &Entry, switched_off: &[String]) -> Value {
+    let by_switch =
+        switched_off.iter().any(|name| name == tool.about.name).then_some("it was switched off with `tools disable`");
+    let reason = tool.why_off(&cx.settings).or(by_switch);
+    json!({ "name": tool.about.name, "scope": tool.about.scope.name(), "enabled": reason.is_none(), "reason": reason })
+}

@@ -1,0 +1,101 @@
+//! What every layer above the store shares in one process.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use tokio::runtime::Handle;
+use tokio::task::JoinHandle;
+use tokio_util::task::TaskTracker;
+use tracing_appender::non_blocking::{NonBlocking, WorkerGuard};
+
+use crate::config::Settings;
+use crate::domain::{Clock, Time};
+use crate::logs;
+use crate::metrics::Metrics;
+use crate::secrets::{DigestKeys, Keyring, Secret};
+use crate::store::{self, Database, Store};
+use crate::upstream::Upstream;
+
+const DIGEST_ROOT: &str = "digest-root";
+
+pub struct Context {
+    pub settings: Settings,
+    pub clock: Clock,
+    pub store: Store,
+    pub digests: DigestKeys,
+    pub upstream: Upstream,
+    pub metrics: Arc<Metrics>,
+    pub audit_output: NonBlocking,
+    audit_flush: std::sync::Mutex<Option<WorkerGuard>>,
+    runtime: Handle,
+    unfinished: TaskTracker,
+}
+
+impl Context {
+    /// Creates or migrates the database, and proves that the encryption key opens it.
+    pub async fn open(
+        settings: Settings,
+        clock: Clock,
+        audit: impl Write + Send + 'static,
+    ) -> anyhow::Result<Arc<Self>> {
+        let database = Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
+        if let Some(file) = database.missing_file() {
+            Database::create_file(file).with_context(|| format!("DATABASE_URL: cannot create {}", file.display()))?;
+            tracing::info!(file = ?file, "created a new database");
+        }
+        database.migrate().await.context("cannot open the database at DATABASE_URL")?;
+        let store = Store::new(database);
+        let root = open_or_create_digest_root(&store, &settings.keyring).await?;
+        let metrics = Arc::new(Metrics::new(settings.metrics_address.is_some()));
+        let (audit_output, audit_flush) = logs::queued(audit);
+        Ok(Arc::new(Self {
+            upstream: Upstream::new(&settings, clock.clone(), metrics.clone())?,
+            digests: DigestKeys::new(&root),
+            audit_flush: Some(audit_flush).into(),
+            runtime: Handle::current(),
+            unfinished: TaskTracker::new(),
+            settings,
+            clock,
+            store,
+            metrics,
+            audit_output,
+        }))
+    }
+
+    pub fn now(&self) -> Time {
+        self.clock.now()
+    }
+
+    /// Runs work that must reach its end, whether or not its caller or the HTTP workers are still there.
+    pub fn finish<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+        self.unfinished.spawn_on(logs::keeping_request_id(work), &self.runtime)
+    }
+
+    /// The longest that a write stays in flight: a refused JWT, its renewal, and the request again.
+    pub fn write_deadline(&self) -> Duration {
+        3 * self.settings.upstream_timeout + Duration::from_secs(5)
+    }
+
+    /// Waits for what [`Self::finish`] began, then closes the store and flushes the audit lines.
+    pub async fn close(&self) {
+        self.unfinished.close();
+        if tokio::time::timeout(self.write_deadline() + Duration::from_secs(5), self.unfinished.wait()).await.is_err() {
+            tracing::error!(tasks = self.unfinished.len(), "stopped with work unfinished");
+        }
+        self.store.close().await;
+        drop(self.audit_flush.lock().map(|mut guard| guard.take()));
+    }
+}
+
+/// Fails if the keyring is not the one that the database was written with.
+async fn open_or_create_digest_root(store: &Store, keyring: &Keyring) -> store::Result<Secret> {
+    loop {
+        if let Some(sealed) = store.key(DIGEST_ROOT).await? {
+            return Ok(keyring.open(DIGEST_ROOT, &sealed)?);
+        }
+        let sealed = keyring.seal(DIGEST_ROOT, &Secret::random());
+        store.write(|tx| async move { tx.add_key(DIGEST_ROOT, &sealed).await }).await?;
+    }
+}

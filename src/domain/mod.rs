@@ -1,0 +1,19 @@
+//! The values that every layer speaks of. Text becomes one of these at the edge, and is never checked again.
+
+mod id;
+mod principal;
+mod redirect;
+mod scope;
+mod send;
+mod time;
+mod tool_error;
+mod ven;
+
+pub use id::Id;
+pub use principal::{HubId, Principal, PrincipalKind};
+pub use redirect::{RedirectRule, RedirectUri, RedirectUris, is_loopback};
+pub use scope::{Scope, Scopes};
+pub use send::{Recipient, SendLimits, Transfer, WriteState};
+pub use time::{Clock, DAY, HOUR, MINUTE, Time};
+pub use tool_error::ToolError;
+pub use ven::{Ven, parse_decimal, serialize_decimal};

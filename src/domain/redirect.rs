@@ -1,0 +1,114 @@
+//! Where an authorization code may be sent.
+
+use std::fmt;
+use std::str::FromStr;
+
+use url::{Host, Position, Url};
+
+const MOST_BYTES: usize = 2048;
+
+/// A URI with a host, and with no userinfo or fragment. It keeps the client's own spelling, since matching is exact.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RedirectUri {
+    spelling: String,
+    url: Url,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("must be an absolute URI of at most {MOST_BYTES} bytes, with a host and with no spaces, userinfo or fragment")]
+pub struct BadRedirectUri;
+
+impl RedirectUri {
+    pub fn as_str(&self) -> &str {
+        &self.spelling
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    /// Whether a request may name `asked` when this one is registered. A native app listens on whichever
+    /// loopback port is free (RFC 8252 §7.3).
+    pub fn admits(&self, asked: &Self) -> bool {
+        let but_for_port = self.url[..Position::AfterHost] == asked.url[..Position::AfterHost]
+            && self.url[Position::BeforePath..] == asked.url[Position::BeforePath..];
+        self.spelling == asked.spelling || (self.url.scheme() == "http" && is_loopback(&self.url) && but_for_port)
+    }
+}
+
+impl FromStr for RedirectUri {
+    type Err = BadRedirectUri;
+
+    fn from_str(spelling: &str) -> Result<Self, BadRedirectUri> {
+        // A URL parser skips or rewrites these, so what it read would differ from what was written.
+        let misleading = |c: char| c.is_whitespace() || c.is_control() || c == '\\';
+        if spelling.len() > MOST_BYTES || spelling.contains(misleading) {
+            return Err(BadRedirectUri);
+        }
+        let url = Url::parse(spelling).or(Err(BadRedirectUri))?;
+        if !url.has_host() || url.authority().contains('@') || url.fragment().is_some() {
+            return Err(BadRedirectUri);
+        }
+        Ok(Self { spelling: spelling.into(), url })
+    }
+}
+
+impl fmt::Display for RedirectUri {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelling)
+    }
+}
+
+/// The redirect URIs of one client.
+#[derive(Clone, Debug, Default)]
+pub struct RedirectUris(pub Vec<RedirectUri>);
+
+impl fmt::Display for RedirectUris {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(RedirectUri::as_str).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// An entry of `ALLOWED_REDIRECT_URIS`.
+#[derive(Clone, Debug)]
+pub enum RedirectRule {
+    /// `scheme://host:*`: any port, path and query on exactly that host.
+    Host(Url),
+    Exact(Url),
+}
+
+impl RedirectRule {
+    pub fn allows(&self, uri: &RedirectUri) -> bool {
+        match self {
+            Self::Host(origin) => origin[..Position::AfterHost] == uri.url[..Position::AfterHost],
+            Self::Exact(url) => *url == uri.url,
+        }
+    }
+}
+
+impl FromStr for RedirectRule {
+    type Err = &'static str;
+
+    fn from_str(entry: &str) -> Result<Self, Self::Err> {
+        let parse = |text: &str| RedirectUri::from_str(text).ok().filter(|_| !text.contains('*')).map(|uri| uri.url);
+        let rule = match entry.trim_end_matches('/').strip_suffix(":*") {
+            Some(origin) => parse(origin).filter(|url| matches!(&url[Position::AfterHost..], "" | "/")).map(Self::Host),
+            None => parse(entry).map(Self::Exact),
+        };
+        rule.ok_or("must be a whole redirect URI, or scheme://host:* for every URI on one host")
+    }
+}
+
+/// Whether a URL leads back to the machine that opens it.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}

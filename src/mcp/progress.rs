@@ -1,0 +1,88 @@
+//! A slow call's reply as a stream: progress while it waits, then the result.
+//!
+//! The stream owns the call. When the client closes it, the next notification fails and the call is dropped.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
+use bytes::Bytes;
+use futures_util::{FutureExt, stream};
+use tokio::sync::Notify;
+
+use super::refusal::Refusal;
+use super::reply;
+use super::version::Version;
+use crate::domain::Time;
+use crate::logs::keeping_request_id;
+use crate::signin::Caller;
+use crate::tools::{Entry, Gateway};
+
+/// A closed connection shows only at the second write after it, so this also bounds how long a cancellation takes.
+const INTERVAL: Duration = Duration::from_secs(2);
+
+pub struct Streamed {
+    gateway: Arc<Gateway>,
+    caller: Caller,
+    tool: &'static str,
+    arguments: String,
+    id: String,
+    token: String,
+    version: Version,
+}
+
+impl Streamed {
+    pub fn new(
+        gateway: &Arc<Gateway>,
+        caller: &Caller,
+        tool: &Entry,
+        arguments: &str,
+        id: &str,
+        token: &str,
+        version: Version,
+    ) -> Self {
+        let (gateway, caller, tool) = (gateway.clone(), caller.clone(), tool.about.name);
+        Self { gateway, caller, tool, arguments: arguments.into(), id: id.into(), token: token.into(), version }
+    }
+
+    /// A call that ends before its long wait gets a plain reply, so that a refusal keeps its HTTP status.
+    pub async fn respond(self, now: Time) -> Result<HttpResponse, Refusal> {
+        let (waiting, id, token) = (Arc::new(Notify::new()), self.id.clone(), self.token.clone());
+        let mut call = keeping_request_id(self.call(now, waiting.clone())).boxed_local();
+        tokio::select! {
+            biased;
+            reply = &mut call => return Ok(reply::json(StatusCode::OK, reply?)),
+            () = waiting.notified() => {}
+        }
+        let start = Some((call, tokio::time::interval(INTERVAL), 1, id, token));
+        let events = stream::unfold(start, async |state| {
+            let (mut call, mut ticks, progress, id, token) = state?;
+            Some(tokio::select! {
+                biased;
+                _ = ticks.tick() => (event(notification(&token, progress).as_bytes()), Some((call, ticks, progress + 1, id, token))),
+                reply = &mut call => (event(&reply.unwrap_or_else(|refusal| refusal.into_message(Some(&id)))), None),
+            })
+        });
+        let mut response = HttpResponse::Ok();
+        response.insert_header(("x-accel-buffering", "no")).insert_header(("cache-control", "no-store"));
+        Ok(response.content_type("text/event-stream").streaming(events))
+    }
+
+    async fn call(self, now: Time, waiting: Arc<Notify>) -> Result<Vec<u8>, Refusal> {
+        let tool = self.gateway.find(&self.caller, self.tool).ok_or(Refusal::NoSuchTool)?;
+        let result = self.gateway.call(&self.caller, tool, &self.arguments, now, Some(waiting)).await;
+        reply::call(&self.id, result, self.version).map_err(|error| Refusal::of_call(error, &self.caller, tool))
+    }
+}
+
+fn notification(token: &str, progress: u32) -> String {
+    format!(
+        r#"{{"jsonrpc":"2.0","method":"notifications/progress","params":{{"progressToken":{token},"progress":{progress}}}}}"#
+    )
+}
+
+fn event(message: &[u8]) -> Result<Bytes, Infallible> {
+    Ok([b"data: ", message, b"\n\n"].concat().into())
+}

@@ -1,0 +1,119 @@
+//! Which client is calling `/token`, `/revoke` or `/device_authorization`.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use moka::future::Cache;
+use percent_encoding::percent_decode_str;
+use tokio::sync::Semaphore;
+
+use super::documents::DocumentUrl;
+use super::error::{Code, OAuthError};
+use super::post::Post;
+use crate::domain::{RedirectUris, Time};
+use crate::limits::{Limit, Limited, address_group};
+use crate::secrets::{Digest, Secret, SecretHash};
+use crate::store::{Client, ClientOrigin};
+use crate::web::{Params, authorization};
+
+/// Each hash takes a thread and 19 MiB for some tens of milliseconds.
+const HASHES_AT_ONCE: usize = 2;
+const MOST_WAITING: usize = 64;
+
+/// Checks Argon2 hashes, off the request threads and a few at a time.
+pub struct SlowSecrets {
+    /// Those already found right, so that a valid client neither waits for the queue nor meets the limit.
+    verified: Cache<Digest, ()>,
+    hashing: std::sync::Arc<Semaphore>,
+    waiting: Semaphore,
+}
+
+impl Default for SlowSecrets {
+    fn default() -> Self {
+        Self {
+            verified: Cache::new(10_000),
+            hashing: Semaphore::new(HASHES_AT_ONCE).into(),
+            waiting: Semaphore::new(MOST_WAITING),
+        }
+    }
+}
+
+impl SlowSecrets {
+    async fn accepts(
+        &self,
+        hash: &SecretHash,
+        secret: Secret,
+        may_try: impl Fn() -> Result<(), Limited>,
+    ) -> Result<bool, OAuthError> {
+        let pair = Digest::of([&hash.0, " ", secret.expose()].concat());
+        if self.verified.contains_key(&pair) {
+            return Ok(true);
+        }
+        may_try()?;
+        let busy = || OAuthError::new(Code::TemporarilyUnavailable, "too many secrets are being checked: try again");
+        let _place = self.waiting.try_acquire().map_err(|_| busy())?;
+        let permit = self.hashing.clone().acquire_owned().await.map_err(|_| busy())?;
+        let hash = hash.clone();
+        let check = tokio::task::spawn_blocking(move || (hash.accepts(&secret), drop(permit)).0);
+        let right = check.await.map_err(|_| busy())?;
+        if right {
+            self.verified.insert(pair, ()).await;
+        }
+        Ok(right)
+    }
+}
+
+fn refused(why: &str) -> OAuthError {
+    OAuthError::new(Code::InvalidClient, why)
+}
+
+/// A secret may come by Basic or in the body, whichever method the client registered.
+pub async fn authenticate(post: &Post, form: &Params) -> Result<Client, OAuthError> {
+    let (oauth, (id, secret)) = (&post.oauth, credentials(post, form)?);
+    let client = match DocumentUrl::parse(&id) {
+        Ok(_) if oauth.cx.settings.features.client_metadata => Some(document_client(id)),
+        _ => oauth.cx.store.client(&id).await?,
+    };
+    let client = client.ok_or_else(|| refused("this client is not known: register again"))?;
+    let (hash, secret) = match (&client.secret_hash, secret) {
+        (None, None) => return Ok(client),
+        (None, Some(_)) => return Err(refused("this is a public client: send no client_secret")),
+        (Some(_), None) => return Err(refused("this client must send its client_secret")),
+        (Some(hash), Some(secret)) => (hash, secret),
+    };
+    let wrong_secrets = Limit::WrongClientSecrets.of(format!("{} {}", address_group(post.address), client.id));
+    let right = match hash.is_slow() {
+        true => oauth.slow_secrets.accepts(hash, secret, || oauth.limiter.check(wrong_secrets)).await?,
+        false => hash.accepts(&secret),
+    };
+    if !right {
+        oauth.limiter.take_exactly(wrong_secrets).await?;
+        return Err(refused("the client_secret is wrong"));
+    }
+    Ok(client)
+}
+
+/// Its document is not fetched here: the code or token that it presents was bound to its id at consent.
+fn document_client(id: String) -> Client {
+    let (name, secret_hash, created_at) = (None, None, Time::default());
+    Client { id, origin: ClientOrigin::Document, name, redirect_uris: RedirectUris::default(), secret_hash, created_at }
+}
+
+fn credentials(post: &Post, form: &Params) -> Result<(String, Option<Secret>), OAuthError> {
+    let (id, secret) = (form.optional("client_id")?, form.optional("client_secret")?);
+    let Some(basic) = authorization(post.request.head(), "Basic") else {
+        return Ok((id.ok_or_else(|| refused("client_id is required"))?.into(), secret.map(Secret::from)));
+    };
+    let (basic_id, basic_secret) = decode_basic(basic).ok_or_else(|| refused("the Basic credentials are malformed"))?;
+    let basic_secret = Some(basic_secret.as_str()).filter(|secret| !secret.is_empty());
+    if id.is_some_and(|id| id != basic_id) || secret.zip(basic_secret).is_some_and(|(one, other)| one != other) {
+        return Err(refused("the credentials in the body differ from those in the Authorization header"));
+    }
+    Ok((basic_id, basic_secret.or(secret).map(Secret::from)))
+}
+
+/// Each half is form-encoded (RFC 6749 §2.3.1).
+fn decode_basic(encoded: &str) -> Option<(String, String)> {
+    let pair = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
+    let decode = |half: &str| Some(percent_decode_str(&half.replace('+', " ")).decode_utf8().ok()?.into_owned());
+    let (id, secret) = pair.rsplit_once(':')?;
+    Some((decode(id).filter(|id| !id.contains('\0'))?, decode(secret)?))
+}

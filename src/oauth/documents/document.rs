@@ -1,0 +1,45 @@
+use serde_json::Value;
+
+use super::{DocumentError, DocumentUrl};
+use crate::domain::{RedirectUris, Time};
+use crate::oauth::register::claimed_name;
+use crate::store::{Client, ClientOrigin};
+
+/// Claude's host refuses requests from some cloud addresses, and its clients do not then try `/register`.
+const PINNED: &str = include_str!("pinned.json");
+
+pub struct Document {
+    /// Public, whatever authentication the document declares.
+    pub client: Client,
+    pub grant_types: Vec<String>,
+}
+
+impl Document {
+    pub fn read(url: &DocumentUrl, json: &Value) -> Result<Self, DocumentError> {
+        let texts = |field: &str| json[field].as_array().into_iter().flatten().filter_map(Value::as_str);
+        if json["client_id"] != url.id() {
+            return Err(DocumentError::Invalid("it must be a JSON object whose client_id is exactly its own URL"));
+        }
+        let name = json["client_name"]
+            .as_str()
+            .and_then(claimed_name)
+            .ok_or(DocumentError::Invalid("it has no client_name"))?;
+        let redirect_uris = RedirectUris(texts("redirect_uris").filter_map(|uri| uri.parse().ok()).collect());
+        if !json["redirect_uris"].is_array() {
+            return Err(DocumentError::Invalid("it has no list of redirect_uris"));
+        }
+        let client = Client {
+            id: url.id().into(),
+            origin: ClientOrigin::Document,
+            name: Some(name),
+            redirect_uris,
+            secret_hash: None,
+            created_at: Time::default(),
+        };
+        Ok(Self { client, grant_types: texts("grant_types").map(String::from).collect() })
+    }
+
+    pub fn pinned(url: &DocumentUrl) -> Option<Self> {
+        serde_json::from_str::<Vec<Value>>(PINNED).ok()?.iter().find_map(|json| Self::read(url, json).ok())
+    }
+}

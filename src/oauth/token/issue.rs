@@ -1,0 +1,60 @@
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::domain::{Scopes, Time};
+use crate::secrets::Secret;
+use crate::store::{self, Connection, Tx};
+
+pub struct Tokens {
+    access: Secret,
+    refresh: Option<Secret>,
+    expires_in: u64,
+    scopes: Scopes,
+}
+
+/// All that a connection may do just now.
+pub fn held_scopes(cx: &Context, connection: &Connection) -> Scopes {
+    connection.grant.choices.scopes & cx.settings.enabled_scopes
+}
+
+/// The tokens that start a connection.
+pub async fn first(cx: &Context, tx: &Tx, connection: &Connection, now: Time) -> store::Result<Tokens> {
+    let refresh = cx.settings.features.refresh_tokens.then(Secret::random);
+    issue(cx, tx, connection, held_scopes(cx, connection), refresh, now).await
+}
+
+/// No token outlives its connection's latest end, and the connection lives as long as its newest token.
+pub async fn issue(
+    cx: &Context,
+    tx: &Tx,
+    connection: &Connection,
+    scopes: Scopes,
+    refresh: Option<Secret>,
+    now: Time,
+) -> store::Result<Tokens> {
+    let (grant, lifetimes) = (&connection.grant, &cx.settings.lifetimes);
+    let (access, access_until) = (Secret::random(), (now + lifetimes.access_token).min(grant.ends_at));
+    let refresh_until = (now + lifetimes.refresh_idle).min(grant.ends_at);
+    let alive_until = if refresh.is_some() { access_until.max(refresh_until) } else { access_until };
+    tx.prolong_connection(connection, alive_until, now).await?;
+    tx.add_access_token(access.digest(), grant.id, scopes, access_until).await?;
+    if let Some(refresh) = &refresh {
+        tx.add_refresh_token(refresh.digest(), grant.id, refresh_until).await?;
+    }
+    Ok(Tokens { access, refresh, expires_in: access_until.since(now).as_secs(), scopes })
+}
+
+impl Tokens {
+    pub fn reply(&self) -> Value {
+        let mut reply = json!({
+            "access_token": self.access.expose(),
+            "token_type": "Bearer",
+            "expires_in": self.expires_in,
+            "scope": self.scopes.to_string(),
+        });
+        if let Some(refresh) = &self.refresh {
+            reply["refresh_token"] = refresh.expose().into();
+        }
+        reply
+    }
+}

@@ -1,0 +1,65 @@
+//! The refresh grant: each token is spent once, and a replay ends the connection (RFC 9700 §4.14.2).
+//!
+//! A client may lose a reply, or refresh from several processes at once. So for a short grace a repeat gets the same
+//! successor again. That is derived from the spent token, so the family never branches and nothing is stored in clear.
+
+use std::time::Duration;
+
+use super::issue::{held_scopes, issue};
+use super::{Denial, Outcome};
+use crate::context::Context;
+use crate::domain::{Scopes, Time};
+use crate::secrets::{Purpose, Secret};
+use crate::store::{self, RefreshToken, Selection, Tx};
+use crate::web::{ParamError, Params};
+
+pub struct Presented {
+    client_id: String,
+    token: Secret,
+    scopes: Scopes,
+}
+
+impl Presented {
+    pub fn read(client_id: String, form: &Params) -> Result<Self, ParamError> {
+        let scopes = Scopes::named_in(form.optional("scope")?.unwrap_or_default());
+        Ok(Self { client_id, token: form.required("refresh_token")?.into(), scopes })
+    }
+}
+
+pub async fn rotate(cx: &Context, tx: &Tx, presented: Presented) -> store::Result<Outcome> {
+    let digest = presented.token.digest();
+    tx.lock(digest).await?;
+    let now = cx.now();
+    let usable = |token: &RefreshToken| {
+        token.connection.grant.client.client_id == presented.client_id
+            && token.connection.serves(&cx.settings.resource, now)
+    };
+    let Some(RefreshToken { spent_at, token_expires_at, connection }) = tx.refresh_token(digest).await?.filter(usable)
+    else {
+        return Ok(Err(Denial::DeadRefreshToken));
+    };
+    match spent_at {
+        None if now >= token_expires_at => return Ok(Err(Denial::DeadRefreshToken)),
+        Some(spent_at) if !in_grace(spent_at, cx.settings.lifetimes.refresh_grace, now) => {
+            tx.end_connections(&Selection::One(connection.grant.id), now).await?;
+            return Ok(Err(Denial::RefreshReplayed));
+        }
+        _ => {}
+    }
+    let Some(scopes) = narrowed(held_scopes(cx, &connection), presented.scopes) else {
+        return Ok(Err(Denial::ScopeNotHeld));
+    };
+    tx.spend_refresh_token(digest, now).await?;
+    let successor = cx.digests.derive(Purpose::RefreshSuccessor, &[presented.token.expose()]);
+    issue(cx, tx, &connection, scopes, Some(successor), now).await.map(Ok)
+}
+
+/// Another replica's clock may be a little ahead of ours, which must not make a grace of none into some.
+fn in_grace(spent_at: Time, grace: Duration, now: Time) -> bool {
+    now.since(spent_at) < grace
+}
+
+/// Clients repeat their first request, so scopes that are not held are dropped rather than refused.
+fn narrowed(held: Scopes, asked: Scopes) -> Option<Scopes> {
+    if asked.is_empty() { Some(held) } else { Some(held & asked).filter(|both| !both.is_empty()) }
+}

@@ -1,0 +1,71 @@
+//! All that a browser sees, rendered from `templates/`. Every form works without JavaScript.
+
+mod activate;
+mod approvals;
+mod callback;
+mod choices;
+mod connections;
+mod consent;
+mod cookies;
+mod error;
+mod sends;
+mod sign_in;
+mod templates;
+mod visit;
+
+use std::sync::Arc;
+
+use actix_web::web::{self, ServiceConfig};
+use actix_web::{HttpResponse, Route};
+use minijinja::context;
+
+pub use templates::Templates;
+
+use crate::oauth::OAuth;
+use error::PageError;
+use visit::{Page, Visit};
+
+pub struct Pages {
+    oauth: Arc<OAuth>,
+    templates: Templates,
+}
+
+impl Pages {
+    pub fn new(oauth: Arc<OAuth>, templates: Templates) -> Arc<Self> {
+        Arc::new(Self { oauth, templates })
+    }
+
+    pub fn routes(self: &Arc<Self>, app: &mut ServiceConfig) {
+        let get =
+            |route: Route| route.guard(actix_web::guard::Any(actix_web::guard::Get()).or(actix_web::guard::Head()));
+        let post = |route: Route| route.guard(actix_web::guard::Post());
+        app.route("/", get(self.page(home)))
+            .route("/style.css", get(self.page(stylesheet)))
+            .route("/authorize", get(self.page(consent::ask)))
+            .route("/consent", post(self.page(consent::decide)))
+            .route(callback::PATH, get(self.page(callback::returned)))
+            .route("/sign-in", post(self.page(sign_in::submit)))
+            .route("/sign-out", post(self.page(sign_in::sign_out)))
+            .route("/connections", get(self.page(connections::show)))
+            .route("/connections", post(self.page(connections::change)))
+            .route("/approvals/{id}", get(self.page(approvals::show)))
+            .route("/approvals/{id}", post(self.page(approvals::decide)))
+            .default_service(self.page(async |_| Err(PageError::NotFound)));
+        if self.oauth.cx.settings.features.device_flow {
+            app.route("/activate", get(self.page(activate::ask))).route("/activate", post(self.page(activate::submit)));
+        }
+    }
+
+    fn page(self: &Arc<Self>, handler: impl AsyncFn(&Visit) -> Page + Copy + 'static) -> Route {
+        let pages = self.clone();
+        web::to(move |request, payload| Visit::serve(pages.clone(), request, payload, handler))
+    }
+}
+
+async fn home(visit: &Visit) -> Page {
+    visit.render("home.html", context! {})
+}
+
+async fn stylesheet(visit: &Visit) -> Page {
+    Ok(HttpResponse::Ok().content_type("text/css; charset=utf-8").body(visit.pages.templates.stylesheet.clone()))
+}

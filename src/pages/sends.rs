@@ -1,0 +1,20 @@
+use minijinja::{Value, context};
+
+use crate::domain::Time;
+use crate::store::{LedgerEntry, Write};
+use crate::writes::state_at;
+
+/// A send as the pages show it.
+pub fn view(write: &Write, send: &LedgerEntry, now: Time) -> Value {
+    context! {
+        id => write.id.to_string(),
+        status => state_at(write, now).send_status(),
+        amount => send.transfer.amount.in_full(),
+        to_hubid => send.transfer.recipient.user(),
+        to_email => send.transfer.recipient.email(),
+        purpose => send.transfer.purpose.clone(),
+        client => send.client_name.clone(),
+        created_at => write.created_at.to_string(),
+        ends_at => write.ends_at.to_string(),
+    }
+}

@@ -1,0 +1,97 @@
+//! The built-in templates, any of which `TEMPLATES_DIR` can replace.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail};
+use bytes::Bytes;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+
+use crate::config::Settings;
+
+const STYLESHEET: &str = "style.css";
+
+macro_rules! built_in {
+    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name)))),*] };
+}
+
+const BUILT_IN: [(&str, &str); 13] = built_in![
+    "activate.html",
+    "activate_confirm.html",
+    "approval.html",
+    "choices.html",
+    "connections.html",
+    "consent.html",
+    "error.html",
+    "home.html",
+    "layout.html",
+    "parts.html",
+    "sign_in.html",
+    "sends.html",
+    "style.css",
+];
+
+pub struct Templates {
+    environment: Environment<'static>,
+    pub stylesheet: Bytes,
+}
+
+impl Templates {
+    /// Fails for a template that cannot be parsed or rendered, naming its file and line.
+    pub fn load(settings: &Settings, sandbox: bool) -> anyhow::Result<Self> {
+        let mut sources: BTreeMap<String, String> = BUILT_IN.map(|(name, source)| (name.into(), source.into())).into();
+        if let Some(folder) = &settings.templates_dir {
+            read_overrides(folder, &mut sources).with_context(|| format!("TEMPLATES_DIR ({})", folder.display()))?;
+        }
+        let stylesheet = sources.remove(STYLESHEET).unwrap_or_default().into();
+        let mut environment = Environment::new();
+        environment.set_undefined_behavior(UndefinedBehavior::Chainable);
+        environment.add_filter("when", when);
+        environment.add_global("brand", settings.brand_name.clone());
+        environment.add_global("mcp_url", settings.resource.clone());
+        environment.add_global("sandbox", sandbox);
+        for (name, source) in sources {
+            environment.add_template_owned(name, source).map_err(broken)?;
+        }
+        // Parsing does not find an unknown filter, or a file that is included but missing.
+        for (_, template) in environment.templates() {
+            template.render(context! {}).map_err(broken)?;
+        }
+        Ok(Self { environment, stylesheet })
+    }
+
+    pub fn render(&self, name: &str, variables: Value) -> anyhow::Result<String> {
+        self.environment.get_template(name).and_then(|template| template.render(variables)).map_err(broken)
+    }
+}
+
+fn read_overrides(folder: &Path, sources: &mut BTreeMap<String, String>) -> anyhow::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
+        if name.starts_with('.') || !(name.ends_with(".html") || name.ends_with(".css")) {
+            continue;
+        }
+        // A misspelt name would otherwise change nothing, and say nothing.
+        if !sources.contains_key(&name) && !(name.starts_with('_') && name.ends_with(".html")) {
+            let known = BUILT_IN.map(|(name, _)| name).join(", ");
+            bail!("{name} replaces nothing. The names are {known}; a template of your own begins with _");
+        }
+        let source = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+        sources.insert(name, source.trim_start_matches('\u{feff}').into());
+    }
+    Ok(())
+}
+
+fn broken(error: minijinja::Error) -> anyhow::Error {
+    let causes = std::iter::successors(Some(&error), |error| std::error::Error::source(*error)?.downcast_ref());
+    let cause: &minijinja::Error = causes.last().unwrap_or(&error);
+    let (name, line) = (cause.name().unwrap_or("?"), cause.line().unwrap_or(1));
+    anyhow!("the template {name} is broken at line {line}: {}: {}", cause.kind(), cause.detail().unwrap_or("no detail"))
+}
+
+/// `2027-01-15T08:00:00.000Z` as `15 Jan 2027, 08:00 UTC`.
+fn when(time: Option<&str>) -> String {
+    let time = time.and_then(|time| time.parse::<jiff::Timestamp>().ok());
+    time.map(|time| time.strftime("%-d %b %Y, %H:%M UTC").to_string()).unwrap_or_default()
+}

@@ -1,0 +1,97 @@
+//! The two ways to sign in, and the connection that either can start.
+
+use std::time::Duration;
+
+use super::Credential;
+use crate::context::Context;
+use crate::domain::{Id, Principal, PrincipalKind, Time};
+use crate::secrets::{Digest, Purpose, Sealed, Secret};
+use crate::store::{Choices, ClientLabel, Grant, StoreError};
+use crate::upstream::hubid::Jwt;
+use crate::upstream::{Cause, Failure};
+
+/// Someone whom HubID has just vouched for.
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub principal: Principal,
+    /// Whose connections and sends the pages show: a member's, or those made with one agent key.
+    pub owner: Digest,
+    pub name: Option<String>,
+    pub credential: Credential,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SignInError {
+    #[error("HubID did not accept the credential")]
+    Refused,
+    #[error("this HubID is an agent, and must sign in with its key")]
+    AgentAsMember,
+    #[error("HubID could not be asked: {0}")]
+    Outage(Cause),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl From<Failure> for SignInError {
+    fn from(failure: Failure) -> Self {
+        match failure.cause {
+            Cause::JwtRefused { .. } | Cause::Refused { .. } => Self::Refused,
+            cause => Self::Outage(cause),
+        }
+    }
+}
+
+impl Identity {
+    pub async fn of_member(cx: &Context, jwt: &Secret) -> Result<Self, SignInError> {
+        let jwt = Jwt::new(jwt).ok_or(SignInError::Refused)?;
+        let (hubid, name) = cx.upstream.hubid.identify(&jwt).await?;
+        // Nothing in a JWT marks an agent, and as a member it would send Ven outside its owner's policy.
+        if cx.store.is_known_agent(hubid).await? {
+            return Err(SignInError::AgentAsMember);
+        }
+        Ok(Self {
+            principal: Principal { kind: PrincipalKind::Member, hubid },
+            owner: cx.digests.digest(Purpose::Owner, &["member", &hubid.to_string()]),
+            name: name.map(|name| name.replace(char::is_control, " ")),
+            credential: Credential::new(jwt, None, cx.now()),
+        })
+    }
+
+    /// A pasted key may have spaces, a newline or a byte-order mark around it.
+    pub async fn of_agent(cx: &Context, pasted: &Secret) -> Result<Self, SignInError> {
+        let key = Secret::from(pasted.expose().trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
+        let (hubid, jwt) = cx.upstream.hubid.exchange_agent_key(&key).await?;
+        if !cx.store.is_known_agent(hubid).await? {
+            cx.store.write(move |tx| async move { tx.remember_agent(hubid).await }).await?;
+        }
+        Ok(Self {
+            principal: Principal { kind: PrincipalKind::Agent, hubid },
+            owner: cx.digests.digest(Purpose::Owner, &["agent", key.expose()]),
+            name: None,
+            credential: Credential::new(jwt, Some(key), cx.now()),
+        })
+    }
+
+    /// A new connection, whose client has `time_to_collect` its first token. Its latest end is fixed now.
+    pub fn grant(
+        &self,
+        cx: &Context,
+        client: ClientLabel,
+        choices: Choices,
+        time_to_collect: Duration,
+    ) -> (Grant, Sealed) {
+        let (id, now, lifetimes) = (Id::generate(), cx.now(), &cx.settings.lifetimes);
+        let longest = lifetimes.any_grant.into_iter().chain(self.principal.is_agent().then_some(lifetimes.agent_grant));
+        let grant = Grant {
+            id,
+            principal: self.principal,
+            owner: self.owner,
+            client,
+            audience: cx.settings.resource.clone(),
+            choices,
+            expires_at: now + time_to_collect,
+            ends_at: longest.min().map_or(Time::NEVER, |longest| now + longest),
+        };
+        (grant, self.credential.seal(&cx.settings.keyring, &id.to_string()))
+    }
+}

@@ -1,0 +1,107 @@
+//! All that differs between SQLite and PostgreSQL.
+
+use std::fs::OpenOptions;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, Executor};
+
+use super::Result;
+use crate::secrets::Secret;
+
+const READERS: u32 = 4;
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub(super) struct Dialect {
+    /// Run on each new connection.
+    set_up: &'static str,
+    pub begin: &'static str,
+    /// Holds the name in `$1` until the transaction ends. SQLite has one writer at a time, and needs none.
+    pub lock: Option<&'static str>,
+    pub has_migrations_table: &'static str,
+    /// How many transactions run side by side.
+    pub writers: usize,
+    /// How many changes share one commit.
+    pub most_per_commit: usize,
+}
+
+const SQLITE: Dialect = Dialect {
+    set_up: "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864",
+    begin: "BEGIN IMMEDIATE",
+    lock: None,
+    has_migrations_table: "SELECT COUNT(*) FROM sqlite_master WHERE name = '_sqlx_migrations'",
+    writers: 1,
+    most_per_commit: 128,
+};
+
+const POSTGRES: Dialect = Dialect {
+    // A replica that freezes must not keep its locks.
+    set_up: "SET idle_in_transaction_session_timeout = '10s'; SET client_min_messages = warning",
+    // Whatever the server's default: each statement after a lock must see what was committed before it.
+    begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
+    lock: Some("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))"),
+    has_migrations_table: "SELECT COUNT(to_regclass('_sqlx_migrations'))",
+    writers: 6,
+    most_per_commit: 1,
+};
+
+/// Where the data is.
+#[derive(Clone)]
+pub struct Database {
+    options: AnyConnectOptions,
+    file: Option<PathBuf>,
+    pub(super) dialect: &'static Dialect,
+}
+
+impl Database {
+    pub fn at(url: &Secret) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let options = AnyConnectOptions::from_str(url.expose())?.disable_statement_logging();
+        if options.database_url.scheme() != "sqlite" {
+            return Ok(Self { options, file: None, dialect: &POSTGRES });
+        }
+        let file = SqliteConnectOptions::from_url(&options.database_url)?.get_filename().to_owned();
+        Ok(Self { options, file: Some(file), dialect: &SQLITE })
+    }
+
+    pub fn url_of_file(file: &Path) -> String {
+        const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#');
+        format!("sqlite://{}", utf8_percent_encode(&file.to_string_lossy(), RESERVED))
+    }
+
+    /// SQLite's file.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// SQLite's file, if it is not there yet.
+    pub fn missing_file(&self) -> Option<&Path> {
+        self.file().filter(|file| !file.exists())
+    }
+
+    /// Makes SQLite's file, readable by its owner alone. SQLite gives its other files the same mode.
+    pub fn create_file(file: &Path) -> io::Result<()> {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.append(true).create(true).open(file).map(drop)
+    }
+
+    pub(super) async fn connect(&self) -> sqlx::Result<AnyConnection> {
+        let mut connection = self.options.connect().await?;
+        connection.execute(self.dialect.set_up).await?;
+        Ok(connection)
+    }
+
+    pub(super) fn pool(&self) -> AnyPool {
+        AnyPoolOptions::new()
+            .max_connections(READERS)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .connect_lazy_with(self.options.clone())
+    }
+}

@@ -1,0 +1,132 @@
+//! The only SQL. One set of queries serves SQLite and PostgreSQL.
+//!
+//! A query that reads is a method of [`Db`]. One that writes is a method of [`Tx`], which exists only inside
+//! [`Store::write`], so a state change is always one transaction. No transaction spans a network call.
+
+/// A query with its `$1`, `$2`… bound.
+macro_rules! sql {
+    ($text:expr $(, $value:expr)* $(,)?) => { sqlx::query::<sqlx::Any>($text)$(.bind($value))* };
+}
+
+mod audit;
+mod authorizations;
+mod changes;
+mod cleanup;
+mod clients;
+mod columns;
+mod connections;
+mod database;
+mod devices;
+mod page_sessions;
+mod query;
+mod rate_counters;
+mod schema;
+mod sealed;
+mod sends;
+mod tokens;
+mod writer;
+mod writes;
+mod zeke_threads;
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use audit::AuditRecord;
+pub use authorizations::{Authorization, Decision, HubidLogin};
+pub use changes::Changes;
+pub use clients::{Client, ClientOrigin};
+pub use connections::{Choices, ClientLabel, Connection, Grant, Selection};
+pub use database::Database;
+pub use devices::{DeviceCode, DeviceState};
+pub use page_sessions::PageSession;
+pub use query::{Db, Tx};
+pub use schema::Schema;
+pub use sealed::SealedTable;
+pub use sends::{LedgerEntry, Usage};
+pub use tokens::RefreshToken;
+pub use writes::{Write, WriteStanding};
+
+use crate::domain::ToolError;
+use crate::secrets::SealError;
+use writer::Writer;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{0}")]
+    Sql(Arc<sqlx::Error>),
+    #[error("the database did not answer in time")]
+    Slow,
+    #[error("the database was written by a newer release of hub-mcp, and has been left untouched: run that release")]
+    Newer,
+    #[error(transparent)]
+    Seal(#[from] SealError),
+}
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Sql(error.into())
+    }
+}
+
+impl From<StoreError> for ToolError {
+    fn from(error: StoreError) -> Self {
+        tracing::error!(%error, "the store failed");
+        Self::StoreDown
+    }
+}
+
+pub struct Store {
+    db: Db,
+    writer: Writer,
+}
+
+impl Store {
+    /// Connects on first use. The runtime that calls this does the writing, so it must be the last to stop.
+    pub fn new(database: Database) -> Self {
+        Self { db: Db::pooled(database.pool()), writer: Writer::start(database) }
+    }
+
+    /// Runs `change` in a transaction, and gives its result once that is durable. It runs to its end even if the
+    /// caller stops waiting. After an error, it may or may not have been committed.
+    pub async fn write<T, F>(&self, change: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        self.writer.submit(change).await
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        self.changes_head().await.map(drop)
+    }
+
+    /// Closes every connection, which lets SQLite fold its log into the database file.
+    pub async fn close(&self) {
+        self.db.close().await;
+        self.writer.close().await;
+    }
+}
+
+impl Deref for Store {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}
+
+/// Tries a write again while the store is down, for something that has already happened elsewhere.
+/// The write must do no harm if an earlier try was committed after all.
+pub async fn persist<T, F: Future<Output = Result<T>>>(patience: Duration, write: impl Fn() -> F) -> Result<T> {
+    let give_up_at = Instant::now() + patience;
+    loop {
+        match write().await {
+            Err(error) if Instant::now() < give_up_at => tracing::warn!(%error, "cannot store an outcome yet"),
+            outcome => return outcome,
+        }
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+}

@@ -1,0 +1,107 @@
+//! Runs a query, on the pool or inside a transaction.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::{Any, AnyConnection, AnyPool, FromRow};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+use super::database::Dialect;
+use super::{Result, StoreError};
+
+const READ_TIMEOUT: Duration = Duration::from_secs(5);
+
+type Query<'q> = sqlx::query::Query<'q, Any, AnyArguments>;
+
+pub(super) trait Row: for<'r> FromRow<'r, AnyRow> {}
+impl<T: for<'r> FromRow<'r, AnyRow>> Row for T {}
+
+pub(super) type SharedConnection = Arc<Mutex<AnyConnection>>;
+
+/// Something to read from.
+pub struct Db(Source);
+
+enum Source {
+    Pool(AnyPool),
+    Transaction(SharedConnection),
+}
+
+impl Db {
+    pub(super) fn pooled(pool: AnyPool) -> Self {
+        Self(Source::Pool(pool))
+    }
+
+    pub(super) async fn all<T: Row>(&self, query: Query<'_>) -> Result<Vec<T>> {
+        let rows = match &self.0 {
+            Source::Pool(pool) => timeout(READ_TIMEOUT, query.fetch_all(pool)).await.or(Err(StoreError::Slow))??,
+            Source::Transaction(connection) => query.fetch_all(&mut *connection.lock().await).await?,
+        };
+        Ok(rows.iter().map(T::from_row).collect::<sqlx::Result<_>>()?)
+    }
+
+    pub(super) async fn optional<T: Row>(&self, query: Query<'_>) -> Result<Option<T>> {
+        Ok(self.all(query).await?.pop())
+    }
+
+    pub(super) async fn one<T: Row>(&self, query: Query<'_>) -> Result<T> {
+        Ok(self.optional(query).await?.ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    /// The first column of every row.
+    pub(super) async fn column<T>(&self, query: Query<'_>) -> Result<Vec<T>>
+    where
+        (T,): Row,
+    {
+        Ok(self.all::<(T,)>(query).await?.into_iter().map(|(value,)| value).collect())
+    }
+
+    pub(super) async fn exists(&self, query: Query<'_>) -> Result<bool> {
+        Ok(self.optional::<()>(query).await?.is_some())
+    }
+
+    pub(super) async fn close(&self) {
+        if let Source::Pool(pool) = &self.0 {
+            let _ = timeout(READ_TIMEOUT, pool.close()).await;
+        }
+    }
+}
+
+/// An open transaction.
+///
+/// On PostgreSQL, several run at once. They cannot deadlock so long as each takes its locks in this order: one
+/// named [`lock`](Self::lock), a connection's row, other rows, and last the head of the audit chain or change feed.
+pub struct Tx {
+    db: Db,
+    connection: SharedConnection,
+    dialect: &'static Dialect,
+}
+
+impl Tx {
+    pub(super) fn new(connection: &SharedConnection, dialect: &'static Dialect) -> Self {
+        Self { db: Db(Source::Transaction(connection.clone())), connection: connection.clone(), dialect }
+    }
+
+    /// Waits for every other transaction that locked this subject, and keeps them out until this one ends.
+    pub async fn lock(&self, subject: impl ToString) -> Result<()> {
+        if let Some(lock) = self.dialect.lock {
+            self.run(sql!(lock, subject.to_string())).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives the number of rows changed.
+    pub(super) async fn run(&self, query: Query<'_>) -> Result<u64> {
+        Ok(query.execute(&mut *self.connection.lock().await).await?.rows_affected())
+    }
+}
+
+impl Deref for Tx {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}

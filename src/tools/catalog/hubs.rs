@@ -1,0 +1,137 @@
+//! Hubs, their members and their discussions.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::NoArguments;
+use crate::domain::{Scope, ToolError};
+use crate::tools::{About, Call, Kind, Tool};
+use crate::upstream::Page;
+use crate::upstream::hubid::Paging;
+use crate::upstream::hubid::hubs::{self, Article, Hub, Post};
+use crate::upstream::hubid::people::User;
+
+pub struct List;
+
+impl Tool for List {
+    const ABOUT: About = About::new("hubs_list", "List my hubs", Scope::HubsRead, Kind::Read)
+        .describe("The hubs (communities) that the caller belongs to, with the ids that the other hubs_ tools take.")
+        .with_untrusted_text();
+    type Input = NoArguments;
+    type Output = Page<Hub>;
+
+    async fn run(call: &Call, _: NoArguments) -> Result<Page<Hub>, ToolError> {
+        call.read(hubs::mine()).await
+    }
+}
+
+pub struct Get;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WhichHub {
+    /// Its id, or its slug (url in hubs_list).
+    hub: IdOrSlug,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum IdOrSlug {
+    Id(#[schemars(range(min = 1))] i64),
+    Slug(#[schemars(length(min = 1))] String),
+}
+
+impl Tool for Get {
+    const ABOUT: About = About::new("hubs_get", "Get a hub", Scope::HubsRead, Kind::Read)
+        .describe("One hub's description and terms. For its posts, use hubs_read_discussions.")
+        .with_untrusted_text()
+        .ids_from("hubs_list");
+    type Input = WhichHub;
+    type Output = Hub;
+
+    async fn run(call: &Call, input: WhichHub) -> Result<Hub, ToolError> {
+        let name = match input.hub {
+            IdOrSlug::Id(id) => id.to_string(),
+            IdOrSlug::Slug(slug) => slug,
+        };
+        call.read(hubs::named(&name).ok_or_else(ToolError::not_found)?).await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct InHub {
+    /// From hubs_list.
+    #[schemars(range(min = 1))]
+    hub_id: i64,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+pub struct ListMembers;
+
+impl Tool for ListMembers {
+    const ABOUT: About = About::new("hubs_list_members", "List a hub's members", Scope::HubsRead, Kind::Read)
+        .describe("The people in one hub, with their user ids.")
+        .with_untrusted_text()
+        .ids_from("hubs_list");
+    type Input = InHub;
+    type Output = Page<User>;
+
+    async fn run(call: &Call, input: InHub) -> Result<Page<User>, ToolError> {
+        call.read(hubs::members(input.hub_id, input.paging)).await
+    }
+}
+
+pub struct ReadDiscussions;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Discussions {
+    discussions: Page<Post>,
+    news: Page<Article>,
+}
+
+impl Tool for ReadDiscussions {
+    const ABOUT: About = About::new("hubs_read_discussions", "Read a hub's posts", Scope::HubsRead, Kind::Read)
+        .describe("One hub's wall posts and news articles. For private messages, use messages_list.")
+        .with_untrusted_text()
+        .ids_from("hubs_list");
+    type Input = InHub;
+    type Output = Discussions;
+
+    async fn run(call: &Call, InHub { hub_id, paging }: InHub) -> Result<Discussions, ToolError> {
+        let (discussions, news) =
+            tokio::try_join!(call.read(hubs::wall(hub_id, paging)), call.read(hubs::news(hub_id, paging)))?;
+        Ok(Discussions { discussions, news })
+    }
+}
+
+pub struct PostDiscussion;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NewPost {
+    /// From hubs_list.
+    #[schemars(range(min = 1))]
+    hub_id: i64,
+    #[schemars(length(min = 1, max = 5000))]
+    message: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Posted {
+    posted: bool,
+    #[serde(flatten)]
+    post: Post,
+}
+
+impl Tool for PostDiscussion {
+    const ABOUT: About = About::new("hubs_post_discussion", "Post in a hub", Scope::HubsWrite, Kind::Write)
+        .describe("Post on a hub's wall, for all its members to see. To write to certain people, use messages_send.")
+        .with_optional_key()
+        .ids_from("hubs_list")
+        .shown_by("hubs_read_discussions");
+    type Input = NewPost;
+    type Output = Posted;
+
+    async fn run(call: &Call, input: NewPost) -> Result<Posted, ToolError> {
+        Ok(Posted { posted: true, post: call.write(hubs::post(input.hub_id, &input.message)).await? })
+    }
+}

@@ -1,0 +1,129 @@
+//! Private messages and alerts.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::{Scope, ToolError};
+use crate::tools::{About, Call, Kind, Tool};
+use crate::upstream::Page;
+use crate::upstream::hubid::Paging;
+use crate::upstream::hubid::messages::{self, Alert, AlertFilter, Mailbox, Message, NewThread, Thread};
+
+pub struct List;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WhichThreads {
+    #[serde(default, rename = "box")]
+    mailbox: Mailbox,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl Tool for List {
+    const ABOUT: About = About::new("messages_list", "List conversations", Scope::MessagesRead, Kind::Read)
+        .describe(
+            "The caller's private conversations, each with its last message. To read one, use messages_get_thread.",
+        )
+        .with_untrusted_text();
+    type Input = WhichThreads;
+    type Output = Page<Thread>;
+
+    async fn run(call: &Call, input: WhichThreads) -> Result<Page<Thread>, ToolError> {
+        call.read(messages::threads(input.mailbox, input.paging)).await
+    }
+}
+
+pub struct GetThread;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WhichThread {
+    /// An item's thread in messages_list.
+    #[schemars(range(min = 1))]
+    thread_id: i64,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl Tool for GetThread {
+    const ABOUT: About = About::new("messages_get_thread", "Read a conversation", Scope::MessagesRead, Kind::Read)
+        .describe("The messages of one private conversation.")
+        .with_untrusted_text()
+        .ids_from("messages_list");
+    type Input = WhichThread;
+    type Output = Page<Message>;
+
+    async fn run(call: &Call, input: WhichThread) -> Result<Page<Message>, ToolError> {
+        call.read(messages::thread(input.thread_id, input.paging)).await
+    }
+}
+
+pub struct ListAlerts;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WhichAlerts {
+    #[serde(default)]
+    filter: AlertFilter,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl Tool for ListAlerts {
+    const ABOUT: About = About::new("messages_list_alerts", "List alerts", Scope::MessagesRead, Kind::Read)
+        .describe("The caller's notifications. For messages from people, use messages_list.")
+        .with_untrusted_text();
+    type Input = WhichAlerts;
+    type Output = Page<Alert>;
+
+    async fn run(call: &Call, input: WhichAlerts) -> Result<Page<Alert>, ToolError> {
+        call.read(messages::alerts(input.filter, input.paging)).await
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Sent {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thread_id: Option<i64>,
+    sent: bool,
+}
+
+pub struct Start;
+
+impl Tool for Start {
+    const ABOUT: About = About::new("messages_send", "Start a conversation", Scope::MessagesSend, Kind::Write)
+        .describe("Start a new private conversation. To answer in an existing one, use messages_reply.")
+        .with_optional_key()
+        .ids_from("hubid_search")
+        .shown_by("messages_list, with box sent,");
+    type Input = NewThread;
+    type Output = Sent;
+
+    async fn run(call: &Call, input: NewThread) -> Result<Sent, ToolError> {
+        Ok(Sent { thread_id: call.write(messages::start(&input)).await?.thread_id(), sent: true })
+    }
+}
+
+pub struct Reply;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NewReply {
+    /// An item's thread in messages_list.
+    #[schemars(range(min = 1))]
+    thread_id: i64,
+    #[schemars(length(min = 1, max = 10_000))]
+    content: String,
+}
+
+impl Tool for Reply {
+    const ABOUT: About = About::new("messages_reply", "Reply in a conversation", Scope::MessagesSend, Kind::Write)
+        .describe("Add a message to a private conversation, for everyone in it.")
+        .with_optional_key()
+        .ids_from("messages_list")
+        .shown_by("messages_get_thread");
+    type Input = NewReply;
+    type Output = Sent;
+
+    async fn run(call: &Call, input: NewReply) -> Result<Sent, ToolError> {
+        call.write(messages::reply(input.thread_id, &input.content)).await?;
+        Ok(Sent { thread_id: Some(input.thread_id), sent: true })
+    }
+}

@@ -1,0 +1,18 @@
+//! The tools, and the pipeline that every call of one goes through:
+//!
+//! `scope and availability → rate limit → arguments → (writes: claim) → run → typed result → (writes: audit)`
+
+mod arguments;
+mod call;
+mod catalog;
+mod manual;
+mod pipeline;
+mod registry;
+mod schema;
+mod tool;
+
+pub use call::Call;
+pub use catalog::INSTRUCTIONS;
+pub use pipeline::Gateway;
+pub use registry::{Entry, Registry};
+pub use tool::{About, Kind, Tool};

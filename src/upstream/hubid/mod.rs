@@ -1,0 +1,12 @@
+//! HubID's API. Each file below has one domain's routes and shapes; a route is a [`Request`], which the client sends.
+
+mod client;
+pub mod hubs;
+pub mod messages;
+pub mod people;
+mod request;
+mod signin;
+pub mod wallet;
+
+pub use client::{Client, Jwt};
+pub use request::{Paging, Request};

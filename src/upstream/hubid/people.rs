@@ -1,0 +1,125 @@
+//! Profiles and friends.
+
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::de::MapAccess;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::wallet::Balance;
+use super::{Paging, Request};
+use crate::domain::HubId;
+use crate::upstream::target::Target;
+use crate::upstream::values::Moment;
+use crate::upstream::{Lenient, Page, Reading};
+
+shape! {
+    /// All that is ever shown of another person. HubID also sends their email and bank details.
+    pub struct User {
+        id: HubId,
+        name: String,
+        first: String,
+        last: String,
+        url: String,
+        location: String,
+        picture: Picture,
+        status: String,
+    }
+    bare = id: HubId;
+}
+
+shape! {
+    /// The caller's own profile.
+    pub struct Me {
+        email: String,
+        ven_balance: Balance,
+        memberships: Vec<String>,
+        status_info as "statusInfo": StatusInfo,
+        is_merchant: bool,
+        ..user: User,
+    }
+}
+
+shape! {
+    pub struct StatusInfo {
+        message: String,
+        timestamp: Moment,
+    }
+}
+
+shape! {
+    pub struct FriendRequest {
+        message: String,
+        ..user: User,
+    }
+}
+
+shape! {
+    pub struct Sizes {
+        thumbnail: String,
+    }
+}
+
+/// The URL of a thumbnail.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Picture(String);
+
+impl Lenient for Picture {
+    fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Reading<Self>, A::Error> {
+        Ok(Sizes::from_object(object)?.found().and_then(|sizes| sizes.thumbnail).map(Self).into())
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    #[default]
+    Incoming,
+    Outgoing,
+}
+
+#[derive(Serialize)]
+pub struct NewFriendRequest {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<HubId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
+    pub message: String,
+}
+
+pub fn me() -> Request<Me> {
+    Request::get("/user")
+}
+
+pub fn user(id: HubId) -> Request<User> {
+    Request::get(format!("/user/{id}"))
+}
+
+pub fn search(text: &str) -> Request<Page<User>> {
+    Request::get("/users/search").query("search", Some(text))
+}
+
+pub fn friends(name: Option<&str>, paging: Paging) -> Request<Page<User>> {
+    Request::get("/friends").query("name", name).paged(paging)
+}
+
+pub fn friend_requests(direction: Direction, paging: Paging) -> Request<Page<FriendRequest>> {
+    Request::get(match direction {
+        Direction::Incoming => "/v2/friends/requests",
+        Direction::Outgoing => "/v2/friends/pending",
+    })
+    .paged(paging)
+}
+
+pub fn send_friend_request(request: &NewFriendRequest) -> Request<()> {
+    Request::with_body(Method::POST, "/friends", request)
+}
+
+/// A friend request goes by the id of the person who sent it.
+pub fn answer_friend_request(from: HubId, accept: bool) -> Request<()> {
+    Request::to(if accept { Method::PUT } else { Method::DELETE }, Target::new(format!("/friend/request/{from}")))
+}
+
+pub fn set_status(message: &str) -> Request<()> {
+    Request::with_body(Method::PUT, "/user/status-message", &json!({ "message": message }))
+}

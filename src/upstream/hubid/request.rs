@@ -1,0 +1,89 @@
+use std::marker::PhantomData;
+
+use bytes::Bytes;
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::secrets::Digest;
+use crate::upstream::target::Target;
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+pub struct Paging {
+    /// Items to skip.
+    #[schemars(range(min = 0))]
+    pub offset: Option<i64>,
+    /// 10 if left out.
+    #[schemars(range(min = 1, max = 50))]
+    pub limit: Option<i64>,
+}
+
+/// Which credentials go with a request.
+pub(super) enum Auth {
+    /// Our private key and the caller's JWT.
+    Caller,
+    /// Our public key alone.
+    Public,
+    /// Our public key and the JWT to be renewed.
+    Renewal,
+    /// An agent's JWT alone, with an idempotency key.
+    Mandala(String),
+    /// Nothing: the body holds an agent's key.
+    AgentKey,
+}
+
+/// A request whose reply's data is a `T`. It holds no credential, so it can be sent again with a new one.
+pub struct Request<T> {
+    pub(super) method: Method,
+    pub(super) target: Target,
+    pub(super) body: Option<Bytes>,
+    pub(super) auth: Auth,
+    data: PhantomData<fn() -> T>,
+}
+
+impl<T> Request<T> {
+    pub(super) fn to(method: Method, target: Target) -> Self {
+        Self { method, target, body: None, auth: Auth::Caller, data: PhantomData }
+    }
+
+    /// Gives nothing if a segment would change the route.
+    pub fn get_segments(segments: &[&str]) -> Option<Self> {
+        let target = segments.iter().try_fold(Target::new(""), |target, segment| target.segment(segment))?;
+        Some(Self::to(Method::GET, target))
+    }
+
+    pub(super) fn get(path: impl Into<String>) -> Self {
+        Self::to(Method::GET, Target::new(path))
+    }
+
+    pub(super) fn with_body(method: Method, path: impl Into<String>, body: &impl Serialize) -> Self {
+        Self { body: serde_json::to_vec(body).ok().map(Bytes::from), ..Self::to(method, Target::new(path)) }
+    }
+
+    pub(super) fn query(self, name: &str, value: Option<impl std::fmt::Display>) -> Self {
+        Self { target: self.target.query(name, value), ..self }
+    }
+
+    pub(super) fn paged(self, paging: Paging) -> Self {
+        self.query("offset", paging.offset).query("limit", paging.limit)
+    }
+
+    pub(super) fn with(self, auth: Auth) -> Self {
+        Self { auth, ..self }
+    }
+
+    /// A header holds only visible ASCII, so any other key goes as its digest.
+    pub(super) fn through_mandala(self, key: &str) -> Self {
+        let plain = key.bytes().all(|byte| byte.is_ascii_graphic());
+        self.with(Auth::Mandala(if plain { key.into() } else { Digest::of(key).to_string() }))
+    }
+
+    pub fn needs_jwt(&self) -> bool {
+        !matches!(self.auth, Auth::Public | Auth::AgentKey)
+    }
+
+    /// Whether it acts for the caller, so that a lost reply leaves the outcome unknown.
+    pub fn is_write(&self) -> bool {
+        self.method != Method::GET && matches!(self.auth, Auth::Caller | Auth::Mandala(_))
+    }
+}

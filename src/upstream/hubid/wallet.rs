@@ -1,0 +1,108 @@
+//! The Ven wallet.
+
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::people::User;
+use super::request::Auth;
+use super::{Paging, Request};
+use crate::domain::{HubId, PrincipalKind, Transfer, Ven};
+use crate::upstream::values::Moment;
+use crate::upstream::{Amount, Lenient, Market, Page, Reading};
+
+shape! {
+    pub struct Transaction {
+        id: i64,
+        from: HubId,
+        to: HubId,
+        amount: Amount,
+        message: String,
+        timestamp: Moment,
+        user_from: User,
+        user_to: User,
+    }
+}
+
+shape! {
+    /// The reply to a send, from either route.
+    pub struct Sent {
+        status: String,
+        approval_id: i64,
+        transaction_id: i64,
+        to: HubId,
+        amount: Amount,
+        balance: Amount,
+    }
+}
+
+/// Arrives bare, or as `{balance}`.
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+pub struct Balance(pub Amount);
+
+impl Lenient for Balance {
+    /// No wallet yet.
+    fn when_empty() -> Option<Self> {
+        Some(Self::default())
+    }
+
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Reading<Self>, D::Error> {
+        #[derive(Deserialize)]
+        struct Wallet {
+            #[serde(deserialize_with = "Amount::read")]
+            balance: Reading<Amount>,
+        }
+        let amount = match <&RawValue>::deserialize(deserializer)?.get() {
+            "{}" => Ok(Reading::Empty),
+            json if json.starts_with('{') => serde_json::from_str(json).map(|wallet: Wallet| wallet.balance),
+            json => serde_json::from_str(json),
+        };
+        Ok(amount.unwrap_or(Reading::Unusable).map(Self))
+    }
+}
+
+pub fn balance() -> Request<Balance> {
+    Request::get("/balance")
+}
+
+pub fn transactions(paging: Paging) -> Request<Page<Transaction>> {
+    Request::get("/v2/transactions").paged(paging)
+}
+
+pub fn transaction(id: i64) -> Request<Transaction> {
+    Request::get(format!("/transactions/{id}"))
+}
+
+pub fn supply() -> Request<Market> {
+    Request::get("/statistic/ven").with(Auth::Public)
+}
+
+pub fn request(asker: PrincipalKind, from: HubId, amount: i64, message: &str, key: &str) -> Request<()> {
+    let body = json!({ "user": from, "amount": amount, "message": message });
+    match asker {
+        PrincipalKind::Member => Request::with_body(Method::POST, "/v2/transactions/request", &body),
+        PrincipalKind::Agent => Request::with_body(Method::POST, "/mandala/request", &body).through_mandala(key),
+    }
+}
+
+/// An agent sends only through Mandala, where its owner's policy applies.
+pub fn send(sender: PrincipalKind, transfer: &Transfer) -> Request<Sent> {
+    #[derive(Serialize)]
+    struct Body<'a> {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        to: Option<HubId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        email: Option<&'a str>,
+        amount: Ven,
+        message: &'a str,
+        hide: u8,
+    }
+    let Transfer { recipient, amount, purpose, key } = transfer;
+    let body = Body { to: recipient.user(), email: recipient.email(), amount: *amount, message: purpose, hide: 0 };
+    match sender {
+        PrincipalKind::Member => Request::with_body(Method::POST, "/transactions", &body),
+        PrincipalKind::Agent => Request::with_body(Method::POST, "/mandala/send", &body).through_mandala(key),
+    }
+}

@@ -1,0 +1,49 @@
+//! Typed clients for the four services. They are handed a credential, and never fetch one.
+
+#[macro_use]
+mod lenient;
+
+mod failure;
+mod http;
+pub mod hubid;
+pub mod payments;
+pub mod rates;
+mod reply;
+mod target;
+mod values;
+pub mod zeke;
+
+use std::sync::Arc;
+
+pub use failure::{Cause, Failure, Service};
+pub use http::{Http, read_body};
+pub use lenient::{Lenient, Reading};
+pub use reply::Reply;
+pub use values::{Amount, Feed, Market, MarketObject, Page};
+
+use crate::config::Settings;
+use crate::domain::Clock;
+use crate::metrics::Metrics;
+
+pub struct Upstream {
+    pub http: Arc<Http>,
+    pub hubid: hubid::Client,
+    pub rates: rates::Client,
+    pub payments: Option<payments::Client>,
+    pub zeke: Option<zeke::Client>,
+}
+
+impl Upstream {
+    pub fn new(settings: &Settings, clock: Clock, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
+        let http = Arc::new(Http::new(settings.upstream_timeout, metrics)?);
+        let payments = |service| payments::Client::new(http.clone(), service, clock.clone());
+        let zeke = |service| zeke::Client::new(http.clone(), service, settings.zeke_timeout, clock.clone());
+        Ok(Self {
+            hubid: hubid::Client::new(http.clone(), &settings.hubid)?,
+            rates: rates::Client::new(http.clone(), &settings.rates_url),
+            payments: settings.payments.as_ref().map(payments),
+            zeke: settings.zeke.as_ref().map(zeke),
+            http,
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The payments interchange, through which Ven is bought. Every request is signed, and made in the role of buyer.
+
+use std::sync::Arc;
+
+use hmac::{Hmac, KeyInit, Mac};
+use reqwest::Method;
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use serde::Serialize;
+use sha2::Sha256;
+use url::Url;
+
+use super::http::{JSON, secret_header};
+use super::reply::{Asked, interpret};
+use super::target::Target;
+use super::values::Moment;
+use super::{Cause, Failure, Http, Lenient, Page, Service};
+use crate::config;
+use crate::domain::{Clock, HubId, Ven};
+use crate::secrets::{Digest, Secret};
+
+const ROLE: &str = "buyer";
+
+shape! {
+    pub struct Quote {
+        ven_amount: String,
+        currency: String,
+        fiat_amount: String,
+        needs_approval: bool,
+        rate: String,
+        remaining_24h: String,
+    }
+}
+
+shape! {
+    pub struct Order {
+        id: OrderId,
+        status: String,
+        ven_amount: String,
+        currency: String,
+        fiat_amount: String,
+        payment_url: String,
+        created_at: Moment,
+    }
+}
+
+/// Nothing says whether orders are numbered.
+#[derive(Debug, Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
+pub enum OrderId {
+    Number(i64),
+    Text(String),
+}
+
+impl Lenient for OrderId {
+    fn from_text(text: &str) -> Option<Self> {
+        Some(text.parse().map_or_else(|_| Self::Text(text.into()), Self::Number))
+    }
+
+    fn from_integer(number: i64) -> Option<Self> {
+        Some(Self::Number(number))
+    }
+}
+
+#[derive(Serialize)]
+pub struct Buyer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_name: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Purchase {
+    ven_amount: String,
+    currency: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    buyer: Option<Buyer>,
+}
+
+pub struct Client {
+    http: Arc<Http>,
+    url: Url,
+    secret: Secret,
+    clock: Clock,
+}
+
+impl Client {
+    pub fn new(http: Arc<Http>, service: &config::Service, clock: Clock) -> Self {
+        Self { http, url: service.url.clone(), secret: service.secret.clone(), clock }
+    }
+
+    pub async fn quote(&self, user: HubId, amount: Ven, currency: String) -> Result<Quote, Failure> {
+        self.ask(user, "/v1/quote", Some(Purchase { ven_amount: amount.to_string(), currency, buyer: None })).await
+    }
+
+    pub async fn orders(&self, user: HubId) -> Result<Page<Order>, Failure> {
+        self.ask(user, "/v1/orders", None).await
+    }
+
+    pub async fn order(&self, user: HubId, amount: Ven, currency: String, buyer: Buyer) -> Result<Order, Failure> {
+        let purchase = Purchase { ven_amount: amount.to_string(), currency, buyer: Some(buyer) };
+        self.ask(user, "/v1/orders", Some(purchase)).await
+    }
+
+    /// A signed request needs a real buyer, so only `doctor --agent-key-file` can try the secret.
+    pub async fn probe(&self) -> Result<(), Cause> {
+        self.http.probe(reqwest::Request::new(Method::GET, Target::new("/health").under(&self.url)?)).await
+    }
+
+    async fn ask<T: Lenient>(&self, user: HubId, path: &str, purchase: Option<Purchase>) -> Result<T, Failure> {
+        let is_write = purchase.as_ref().is_some_and(|purchase| purchase.buyer.is_some());
+        let exchange = async {
+            let body = purchase.and_then(|purchase| serde_json::to_vec(&purchase).ok());
+            let response = self.http.exchange(self.signed(user, path, body)?).await?;
+            let secrets = [self.secret.expose().as_bytes()];
+            interpret(&response, &Asked::plainly(Service::Payments, &secrets))?
+                .into_data()?
+                .ok_or(Cause::UnexpectedShape)
+        };
+        exchange.await.map_err(|cause| self.http.failed(Service::Payments, cause, is_write))
+    }
+
+    fn signed(&self, user: HubId, path: &str, body: Option<Vec<u8>>) -> Result<reqwest::Request, Cause> {
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let timestamp = self.clock.now().seconds();
+        let signature = signature(&self.secret, timestamp, &method, path, user, body.as_deref().unwrap_or_default());
+        let mut request = reqwest::Request::new(method, Target::new(path).under(&self.url)?);
+        let headers = request.headers_mut();
+        headers.insert(ACCEPT, JSON);
+        headers.insert(CONTENT_TYPE, JSON);
+        headers.insert("x-pay-timestamp", timestamp.into());
+        headers.insert("x-pay-user", user.into());
+        headers.insert("x-pay-role", ROLE.try_into()?);
+        headers.insert("x-pay-signature", secret_header(&signature)?);
+        *request.body_mut() = body.map(Into::into);
+        Ok(request)
+    }
+}
+
+/// `path` leaves out any prefix that `PAYMENTS_URL` has.
+fn signature(secret: &Secret, timestamp: i64, method: &Method, path: &str, user: HubId, body: &[u8]) -> String {
+    let mut mac = Hmac::<Sha256>::new_from_slice(secret.expose().as_bytes()).expect("HMAC takes a key of any length");
+    mac.update(format!("{timestamp}\n{method}\n{path}\n{user}\n{ROLE}\n{}", Digest::of(body)).as_bytes());
+    hex::encode(mac.finalize().into_bytes())
+}
+
+#[test]
+fn the_signature_matches_a_known_one() {
+    let body = br#"{"ven_amount":"200","currency":"USD"}"#;
+    let signed = signature(&"test-secret".into(), 1_800_000_000, &Method::POST, "/v1/quote", 42, body);
+    assert_eq!(signed, "e997ec1a98041778bac05ca4ab3a81d5eba221bdc5010cc746430c0fb4b4fe5d");
+}

@@ -1,0 +1,42 @@
+//! A path and its query, in which a caller's text can only ever be one segment or one value.
+
+use std::fmt::{Display, Write};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
+
+use super::Cause;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Clone)]
+pub struct Target(String);
+
+impl Target {
+    /// `path` is ours: it holds numbers and fixed words, and never a caller's text.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self(path.into())
+    }
+
+    /// Gives nothing for `.` and `..`, which no encoding keeps from being read as a step up.
+    pub fn segment(mut self, text: &str) -> Option<Self> {
+        self.0.push('/');
+        self.0.extend(utf8_percent_encode(text, RESERVED));
+        (!matches!(text, "" | "." | "..")).then_some(self)
+    }
+
+    /// Leaves out a value that is absent or empty.
+    pub fn query(mut self, name: &str, value: Option<impl Display>) -> Self {
+        if let Some(value) = value.map(|value| value.to_string()).filter(|value| !value.is_empty()) {
+            let mark = if self.0.contains('?') { '&' } else { '?' };
+            let _ = write!(self.0, "{mark}{name}={}", utf8_percent_encode(&value, RESERVED));
+        }
+        self
+    }
+
+    /// Below a service's URL, keeping any path that it has.
+    pub fn under(&self, base: &Url) -> Result<Url, Cause> {
+        let url = [base.as_str().trim_end_matches('/'), &self.0].concat();
+        url.parse().map_err(|error| Cause::Unreached(format!("the URL is not usable: {error}")))
+    }
+}

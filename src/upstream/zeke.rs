@@ -1,0 +1,171 @@
+//! Zeke, Hub Culture's assistant, which answers as a stream of events.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use reqwest::Method;
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
+use serde_json::json;
+use sse_stream::SseByteStream;
+use tokio::sync::Mutex;
+use url::Url;
+
+use super::http::{JSON, MOST_REPLY_BYTES, secret_header, too_large, within};
+use super::hubid::Jwt;
+use super::reply::{Asked, interpret};
+use super::target::Target;
+use super::{Cause, Failure, Http, Reading, Service};
+use crate::config;
+use crate::domain::{Clock, MINUTE, Time};
+use crate::secrets::Secret;
+
+const CHANNEL: &str = "claude_connector";
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(5);
+const PUBLIC_ONLY: &str = "The person asking is not signed in. Answer from public knowledge only.";
+
+shape! {
+    pub struct Health {
+        capabilities: Vec<String>,
+    }
+}
+
+shape! {
+    pub struct Event {
+        event: String,
+        thread_id: String,
+        node: String,
+        content: String,
+    }
+}
+
+#[derive(Default)]
+pub struct Answer {
+    pub text: Option<String>,
+    pub thread: Option<String>,
+}
+
+pub struct Client {
+    http: Arc<Http>,
+    url: Url,
+    token: Secret,
+    timeout: Duration,
+    clock: Clock,
+    /// Whether Zeke has a read-only mode, and when it last said so.
+    read_only: Mutex<Option<(bool, Time)>>,
+}
+
+impl Client {
+    pub fn new(http: Arc<Http>, service: &config::Service, timeout: Duration, clock: Clock) -> Self {
+        Self { http, url: service.url.clone(), token: service.secret.clone(), timeout, clock, read_only: None.into() }
+    }
+
+    /// Without that mode, Zeke could send Ven with a caller's JWT. So any doubt means no.
+    pub async fn has_read_only_mode(&self) -> bool {
+        let (mut known, now) = (self.read_only.lock().await, self.clock.now());
+        if let Some((answer, asked_at)) = *known
+            && (asked_at..asked_at + 5 * MINUTE).contains(&now)
+        {
+            return answer;
+        }
+        let health = within(HEALTH_TIMEOUT, async { self.http.exchange(self.health_request()?).await });
+        // An unwell Zeke answers 503, and still lists what it can do.
+        let health = health.await.ok().filter(|response| matches!(response.status, 200 | 503));
+        let health =
+            health.and_then(|response| serde_json::from_slice::<Reading<Health>>(&response.body).ok()?.found());
+        let answer = health.and_then(|health| health.capabilities).is_some_and(|all| all.contains(&"read_only".into()));
+        *known = Some((answer, now));
+        answer
+    }
+
+    pub async fn probe(&self) -> Result<(), Cause> {
+        self.http.probe(self.health_request()?).await
+    }
+
+    fn health_request(&self) -> Result<reqwest::Request, Cause> {
+        Ok(reqwest::Request::new(Method::GET, Target::new("/health").under(&self.url)?))
+    }
+
+    /// Give a `jwt` only if [`Self::has_read_only_mode`].
+    pub async fn ask(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<Answer, Failure> {
+        let chat = within(self.timeout, async {
+            let response = self.http.open(self.chat_request(message, thread, jwt)?).await?;
+            if response.status().is_success() {
+                read_answer(response).await
+            } else {
+                Err(self.refusal(response, jwt).await)
+            }
+        });
+        let mut answer = chat.await.map_err(|cause| self.http.failed(Service::Zeke, cause, false))?;
+        // Zeke's prompt holds the JWT, so it can be talked into repeating it, whole or in its parts.
+        let jwt = jwt.map(Jwt::expose).into_iter().flat_map(|jwt| [jwt].into_iter().chain(jwt.split('.')));
+        for secret in jwt.chain([self.token.expose()]).filter(|secret| secret.len() >= 16) {
+            answer.text = answer.text.map(|text| text.replace(secret, "[removed]"));
+        }
+        Ok(answer)
+    }
+
+    /// Zeke puts `data` into its system prompt, so the caller's text goes only in `message`.
+    fn chat_request(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<reqwest::Request, Cause> {
+        let data = match jwt {
+            Some(jwt) => json!({ "channel": CHANNEL, "hub_auth": jwt.expose(), "read_only": true, "signed_in": true }),
+            None => json!({ "channel": CHANNEL, "signed_in": false, "note": PUBLIC_ONLY }),
+        };
+        let mut body = json!({ "user_type": CHANNEL, "message": message, "data": data });
+        if let Some(thread) = thread {
+            body["thread_id"] = thread.into();
+        }
+        let mut request = reqwest::Request::new(Method::POST, Target::new("/chat").under(&self.url)?);
+        request.headers_mut().insert(AUTHORIZATION, secret_header(&format!("Bearer {}", self.token.expose()))?);
+        request.headers_mut().insert(CONTENT_TYPE, JSON);
+        *request.body_mut() = Some(body.to_string().into());
+        Ok(request)
+    }
+
+    async fn refusal(&self, response: reqwest::Response, jwt: Option<&Jwt>) -> Cause {
+        let secrets = [self.token.expose(), jwt.map(Jwt::expose).unwrap_or_default()].map(str::as_bytes);
+        let asked = Asked::plainly(Service::Zeke, &secrets);
+        let reply = super::http::Response::read(response).await.and_then(|response| interpret::<()>(&response, &asked));
+        reply.err().unwrap_or(Cause::UnexpectedShape)
+    }
+}
+
+async fn read_answer(response: reqwest::Response) -> Result<Answer, Cause> {
+    let mut received = 0;
+    let chunks = response.bytes_stream().map(move |chunk| {
+        let chunk = chunk?;
+        received += chunk.len();
+        if received > MOST_REPLY_BYTES { Err(too_large(MOST_REPLY_BYTES)) } else { Ok(chunk) }
+    });
+    // The last frame counts even if the stream ends without a blank line.
+    let mut frames = pin!(SseByteStream::new(chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]))));
+    let (mut answer, mut failed, mut any_event) = (Answer::default(), false, false);
+    while let Some(frame) = frames.next().await {
+        let data = match frame {
+            Ok(frame) => frame.data.unwrap_or_default(),
+            Err(sse_stream::Error::Body(cause)) => return Err(Cause::Broken(cause.to_string())),
+            Err(_) => continue,
+        };
+        let Ok(Reading::Found(Event { event: Some(event), thread_id, node, content })) = serde_json::from_str(&data)
+        else {
+            continue;
+        };
+        any_event = true;
+        match event.as_str() {
+            "start" => answer.thread = thread_id,
+            "node_complete" if !node.is_some_and(|node| node.ends_with("_tool_node")) => {
+                let text = content.as_deref().map(str::trim).filter(|text| !text.is_empty());
+                answer.text = text.map(String::from).or(answer.text);
+            }
+            "error" => failed = true,
+            "done" => break,
+            _ => {}
+        }
+    }
+    if answer.text.is_none() && (failed || !any_event) {
+        return Err(Cause::Broken("the stream held an error, or no event at all".into()));
+    }
+    Ok(answer)
+}
