@@ -46,7 +46,10 @@ impl Http {
     }
 
     pub fn system_tls() -> anyhow::Result<ClientConfig> {
-        let tls = ClientConfig::builder().with_platform_verifier();
+        let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+        let tls = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_platform_verifier();
         Ok(tls.context("cannot load the system's TLS root certificates")?.with_no_client_auth())
     }
 

@@ -29,7 +29,9 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
     let agent = match Identity::of_agent(&cx, key).await {
         Ok(agent) => agent,
         Err(error) => {
-            return Ok(vec![Fail.of(SIGN_IN, error).remedy("Check the key in Hub Culture, and the hubid check above.")]);
+            return Ok(vec![
+                Fail.of(SIGN_IN, error).remedy("Check the key in Hub Culture, and the hubid check above."),
+            ]);
         }
     };
     let (token, scopes) = (Secret::random(), cx.settings.enabled_scopes);

@@ -1,0 +1,5 @@
+//! The authorization server.
+
+mod sign_in;
+#[path = "../support/mod.rs"]
+mod support;
