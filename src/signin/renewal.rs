@@ -8,15 +8,17 @@ use std::time::{Duration, Instant};
 
 use super::session::{CurrentJwt, stored_credential};
 use super::{Credential, Session, Sessions};
-use crate::domain::{Id, MINUTE, ToolError};
+use crate::domain::{Id, MINUTE, Time, ToolError};
 use crate::secrets::Sealed;
-use crate::store::Selection;
+use crate::store::{Selection, Tx};
 use crate::upstream::hubid::{Jwt, Request};
 use crate::upstream::{Cause, Failure, Lenient, Reply, Service};
 
 /// While the old JWT still serves, a failed renewal is tried again after this long.
 const RETRY_AFTER: Duration = Duration::from_secs(20);
 const LEASE_POLL: Duration = Duration::from_millis(50);
+/// A lease may have run out only because the store was away, so its holder gets this long to store what it has.
+const LAPSED_LEASE_GRACE: Duration = Duration::from_secs(4);
 /// A renewed JWT exists nowhere else, so storing it is tried for this long.
 const STORE_PATIENCE: Duration = MINUTE.saturating_mul(10);
 
@@ -89,15 +91,17 @@ impl Sessions {
     async fn renew(&self, id: Id, stale: i64) -> Result<CurrentJwt, ToolError> {
         let cx = &self.cx;
         let lease = cx.settings.upstream_timeout + Duration::from_secs(5);
-        let give_up_at = Instant::now() + lease + 10 * LEASE_POLL;
-        while Instant::now() < give_up_at {
+        let began = Instant::now();
+        while began.elapsed() < lease + 10 * LEASE_POLL {
             let now = cx.now();
             let connection = cx.store.connection(id).await?.ok_or(ToolError::SignedOut)?;
             let (credential, version) = (stored_credential(cx, &connection)?, connection.credential.credential_version);
             if version != stale && now < credential.expires_at {
                 return Ok(CurrentJwt::of(&credential, version));
             }
-            if cx.store.write(move |tx| async move { tx.lease_renewal(id, version, now + lease, now).await }).await? {
+            let free_by = if began.elapsed() < LAPSED_LEASE_GRACE { Time::default() } else { now };
+            let take = move |tx: Tx| async move { tx.lease_renewal(id, version, now + lease, free_by).await };
+            if cx.store.write(take).await? {
                 return self.renew_under_lease(id, version, credential).await;
             }
             tokio::time::sleep(LEASE_POLL).await;
@@ -117,13 +121,7 @@ impl Sessions {
                 self.store_renewed(id, version, renewed.seal(&cx.settings.keyring, &id.to_string())).await?;
                 Ok(CurrentJwt::of(&renewed, version + 1))
             }
-            Err(failure) if failure.is_verdict_on_credential() => {
-                tracing::info!(connection = %id, "HubID will not renew the JWT, so the connection ends");
-                let now = cx.now();
-                cx.store.write(move |tx| async move { tx.end_connections(&Selection::One(id), now).await }).await?;
-                self.after_change().await;
-                Err(ToolError::SignedOut)
-            }
+            Err(failure) if failure.is_verdict_on_credential() => self.end_unless_renewed(id, version).await,
             Err(failure) => {
                 cx.store.write(move |tx| async move { tx.finish_renewal(id, version, None).await }).await?;
                 Err(match failure.cause {
@@ -132,6 +130,23 @@ impl Sessions {
                 })
             }
         }
+    }
+
+    /// HubID also refuses a JWT that an earlier holder of the lease has replaced, and was late to store.
+    async fn end_unless_renewed(&self, id: Id, version: i64) -> Result<CurrentJwt, ToolError> {
+        let now = self.cx.now();
+        let renewed = self.cx.store.write(move |tx| async move {
+            match tx.hold_connection(id).await? {
+                Some(connection) if connection.credential.credential_version != version => Ok(Some(connection)),
+                _ => tx.end_connections(&Selection::One(id), now).await.map(|_| None),
+            }
+        });
+        let Some(renewed) = renewed.await? else {
+            tracing::info!(connection = %id, "HubID will not renew the JWT, so the connection ends");
+            self.after_change().await;
+            return Err(ToolError::SignedOut);
+        };
+        Ok(CurrentJwt::of(&stored_credential(&self.cx, &renewed)?, renewed.credential.credential_version))
     }
 
     async fn store_renewed(&self, id: Id, version: i64, sealed: Sealed) -> Result<(), ToolError> {

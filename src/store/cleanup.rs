@@ -8,10 +8,14 @@ use crate::domain::{DAY, MINUTE, Time};
 /// Anyone can register, so only this many clients that never connected are kept.
 const MOST_UNUSED_CLIENTS: i64 = 50_000;
 
-/// Applies `$action` to at most 1,000 rows that meet `$dead`.
+/// Applies `$action` to at most 1,000 rows that meet `$dead`. That stands twice, because after waiting for a row that
+/// has just come back to life, PostgreSQL checks only the outer condition again.
 macro_rules! some {
     ($action:literal, $table:literal, $key:literal, $dead:literal) => {
-        concat!($action, " WHERE (", $key, ") IN (SELECT ", $key, " FROM ", $table, " WHERE ", $dead, " LIMIT 1000)")
+        concat!(
+            concat!($action, " WHERE ", $dead, " AND (", $key, ") IN "),
+            concat!("(SELECT ", $key, " FROM ", $table, " WHERE ", $dead, " LIMIT 1000)"),
+        )
     };
 }
 

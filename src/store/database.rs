@@ -10,12 +10,16 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, Executor};
+use tokio::time::timeout;
 
-use super::Result;
+use super::{Result, StoreError};
 use crate::secrets::Secret;
 
 const READERS: u32 = 4;
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+/// sqlx has none, and would wait for ever on a server that accepts and says nothing.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// For getting a connection, and for one that is asked something which takes no work.
+pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct Dialect {
     /// Run on each new connection.
@@ -40,8 +44,11 @@ const SQLITE: Dialect = Dialect {
 };
 
 const POSTGRES: Dialect = Dialect {
-    // A replica that freezes must not keep its locks.
-    set_up: "SET idle_in_transaction_session_timeout = '10s'; SET client_min_messages = warning",
+    // A replica that freezes must not keep its locks, nor a statement that we gave up on its connection. And a claim
+    // that a crash of the server forgot would let its send be made again, so a commit always waits for the disk.
+    set_up: "SET idle_in_transaction_session_timeout = '10s'; SET statement_timeout = '15s';
+             SET client_min_messages = warning;
+             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
     // Whatever the server's default: each statement after a lock must see what was committed before it.
     begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
     lock: Some("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))"),
@@ -92,16 +99,21 @@ impl Database {
         options.append(true).create(true).open(file).map(drop)
     }
 
-    pub(super) async fn connect(&self) -> sqlx::Result<AnyConnection> {
-        let mut connection = self.options.connect().await?;
-        connection.execute(self.dialect.set_up).await?;
-        Ok(connection)
+    pub(super) async fn connect(&self) -> Result<AnyConnection> {
+        let connect = async {
+            let mut connection = self.options.connect().await?;
+            connection.execute(self.dialect.set_up).await?;
+            Ok(connection)
+        };
+        timeout(CONNECT_TIMEOUT, connect).await.unwrap_or(Err(StoreError::Slow))
     }
 
     pub(super) fn pool(&self) -> AnyPool {
+        let set_up = self.dialect.set_up;
         AnyPoolOptions::new()
             .max_connections(READERS)
-            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .acquire_timeout(ANSWER_TIMEOUT)
+            .after_connect(move |connection, _| Box::pin(async move { connection.execute(set_up).await.map(drop) }))
             .connect_lazy_with(self.options.clone())
     }
 }

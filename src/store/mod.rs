@@ -84,7 +84,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// Connects on first use. The runtime that calls this does the writing, so it must be the last to stop.
+    /// Connects on first use. The runtime that calls this runs every query, so it must be the last to stop.
     pub fn new(database: Database) -> Self {
         Self { db: Db::pooled(database.pool()), writer: Writer::start(database) }
     }

@@ -50,6 +50,8 @@ impl Database {
         }
         let mut tx = connection.begin_with(self.dialect.begin).await?;
         if let Some(lock) = self.dialect.lock {
+            // A migration takes as long as it takes, and so does the wait for another process's.
+            tx.execute("SET LOCAL statement_timeout = 0").await?;
             sql!(lock, "migrations").execute(&mut *tx).await?;
         }
         MIGRATOR.run_direct(None, &mut *tx, false).await.map_err(sqlx::Error::from)?;

@@ -3,9 +3,11 @@
 //! A change runs here and not in its caller's future, so a client that hangs up cannot leave a transaction half
 //! done. On SQLite, changes that arrive together share one commit, and so one flush to disk.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use sqlx::{Connection as _, Executor};
 use tokio::sync::{Mutex, mpsc, oneshot};
@@ -13,6 +15,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::database::ANSWER_TIMEOUT;
 use super::query::SharedConnection;
 use super::{Database, Result, StoreError, Tx};
 
@@ -94,7 +97,9 @@ impl Lane {
                 self.connection = Some(connection);
                 Ok(())
             };
-            let outcome = timeout(TRANSACTION_TIMEOUT, transaction).await.unwrap_or(Err(StoreError::Slow));
+            // A panic fails its transaction alone: on SQLite, this is the only lane.
+            let ended = timeout(TRANSACTION_TIMEOUT, AssertUnwindSafe(transaction).catch_unwind()).await;
+            let outcome = if let Ok(Ok(outcome)) = ended { outcome } else { Err(StoreError::Slow) };
             for caller in waiting {
                 let _ = caller.send(outcome.clone());
             }
@@ -107,12 +112,15 @@ impl Lane {
     async fn begin(&mut self) -> Result<SharedConnection> {
         let begin = self.database.dialect.begin;
         if let Some(connection) = self.connection.take() {
-            let begun = connection.lock().await.execute(begin).await;
-            match begun {
-                Ok(_) => return Ok(connection),
-                Err(error) if self.database.file().is_some() => return Err(error.into()),
-                Err(error) => tracing::debug!(%error, "an idle database connection was lost"),
+            let begun = async { connection.lock().await.execute(begin).await };
+            if self.database.file().is_some() {
+                return Ok(begun.await.map(|_| connection.clone())?);
             }
+            // PostgreSQL's BEGIN waits for no lock, so silence means that a firewall or a failover lost the connection.
+            if let Ok(Ok(_)) = timeout(ANSWER_TIMEOUT, begun).await {
+                return Ok(connection);
+            }
+            tracing::debug!("an idle database connection was lost");
         }
         let mut connection = self.database.connect().await?;
         connection.execute(begin).await?;
