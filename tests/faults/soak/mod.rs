@@ -1,0 +1,98 @@
+//! Clients sign in, refresh, read and send while replicas are killed, the database goes away and HubID misbehaves.
+//! The sandbox's own ledger then judges what happened.
+//!
+//! It runs two replicas on PostgreSQL if `TEST_POSTGRES_URL` is set, and otherwise one on SQLite.
+//!
+//! | Variable | Default | |
+//! |---|---|---|
+//! | `SOAK_SENDS` | 400 | Distinct sends, at least. Repeats of a key are not counted. |
+//! | `SOAK_KILLS` | 4 | SIGKILL or SIGTERM, over the first two thirds of the sends. |
+//! | `SOAK_SEED` | 1 | Fixes every choice, though not how the processes interleave. |
+//! | `SOAK_SECONDS` | 600 | After this, the run is judged as it stands, and fails for being short. |
+//! | `SOAK_RESTART_DATABASE` | none | A shell command that restarts PostgreSQL and waits until it is back. |
+
+mod chaos;
+mod client;
+mod judge;
+mod visit;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::env;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use hub_mcp::testing::Setup;
+
+use self::chaos::Chaos;
+use crate::rig::Link;
+use crate::support::{Site, setup};
+
+/// People at work at once, each with two connections.
+const PEOPLE: u64 = 12;
+/// In hundredths of a Ven. Everyone tries to send a little more than the day allows.
+const CAP_PER_SEND: i64 = 500;
+const CAP_PER_DAY: i64 = 10_000;
+
+/// What the clients, the faults and the judge share.
+struct Soak {
+    setup: Setup,
+    seed: u64,
+    /// As a load balancer knows them: `None` while one is down.
+    replicas: RefCell<Vec<Option<Site>>>,
+    turn: Cell<usize>,
+    over: Cell<bool>,
+    tally: RefCell<BTreeMap<&'static str, u64>>,
+}
+
+impl Soak {
+    fn note(&self, what: &'static str) {
+        *self.tally.borrow_mut().entry(what).or_default() += 1;
+    }
+
+    fn noted(&self, what: &str) -> u64 {
+        self.tally.borrow().get(what).copied().unwrap_or(0)
+    }
+
+    /// The next replica that is up, if any is.
+    fn site(&self) -> Option<Site> {
+        let (replicas, turn) = (self.replicas.borrow(), self.turn.replace(self.turn.get() + 1));
+        replicas.iter().flatten().cycle().nth(turn % replicas.len()).cloned()
+    }
+}
+
+fn number(variable: &str, default: u64) -> u64 {
+    env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} must be a number")))
+}
+
+#[tokio::test]
+async fn no_fault_moves_ven_twice_or_loses_a_record() {
+    let (sends, kills, began) = (number("SOAK_SENDS", 400), number("SOAK_KILLS", 4), Instant::now());
+    let setup = setup()
+        .set("VEN_SEND_PER_TX", CAP_PER_SEND / 100)
+        .set("VEN_SEND_PER_DAY", CAP_PER_DAY / 100)
+        .set("UPSTREAM_TIMEOUT_SECONDS", 2)
+        // A client that lost the reply to a refresh repeats it, however slow the machine is.
+        .set("REFRESH_GRACE_SECONDS", 3600);
+    let link = Link::to(setup.database_url());
+    let url = link.as_ref().map_or(setup.database_url(), |link| &link.url).to_owned();
+    let soak = Soak {
+        setup: setup.set("DATABASE_URL", url),
+        seed: number("SOAK_SEED", 1),
+        replicas: vec![None; if link.is_some() { 2 } else { 1 }].into(),
+        turn: 0.into(),
+        over: false.into(),
+        tally: RefCell::default(),
+    };
+
+    let mut chaos = Chaos::start(&soak, link).await;
+    let deadline = began + Duration::from_secs(number("SOAK_SECONDS", 600));
+    let people = join_all((0..PEOPLE).map(|number| visit::one_after_another(&soak, number)));
+    let ((), visits) = tokio::join!(chaos.run(sends, kills, deadline), people);
+    println!("seed {}, {} s of load", soak.seed, began.elapsed().as_secs());
+
+    judge::judge(&soak, chaos, visits.into_iter().flatten().collect()).await;
+    soak.tally.borrow().iter().for_each(|(what, count)| println!("{count:>9}  {what}"));
+    let killed = soak.noted("SIGKILL") + soak.noted("SIGTERM");
+    assert!(soak.noted("sends") >= sends && killed >= kills, "all held, but the run passed SOAK_SECONDS");
+}
