@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { onPath } from "./programs.ts";
+
+const browser = await chromium.launch({
+  executablePath: onPath("chromium", "chromium-browser", "google-chrome"),
+  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+});
+after(() => browser.close());
+
+/** A tab with no cookies. The calling test fails if a page asks another host for anything, or breaks its own CSP. */
+export async function newTab(options: BrowserContextOptions = {}): Promise<Page> {
+  const context = await browser.newContext(options);
+  const complaints: string[] = [];
+  context.on("request", (request) => {
+    if (!["127.0.0.1", "localhost"].includes(new URL(request.url()).hostname)) complaints.push(request.url());
+  });
+  context.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) complaints.push(message.text());
+  });
+  after(async () => {
+    await context.close();
+    assert.deepEqual(complaints, []);
+  });
+  return context.newPage();
+}
+
+export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name });
+
+/** Waits until the page shows this text. */
+export const sees = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** Presses Tab until the focus is on the control with this text or label. */
+export async function tabTo(page: Page, text: string): Promise<void> {
+  await page.waitForLoadState();
+  for (let presses = 0; presses < 60; presses++) {
+    await page.keyboard.press("Tab");
+    const focused = await page.evaluate(() => {
+      const control = document.querySelector<HTMLInputElement>(":focus-visible");
+      const marked = control && getComputedStyle(control).outlineStyle !== "none";
+      return marked ? (control.labels?.[0] ?? control).textContent : "";
+    });
+    if (focused.includes(text)) return;
+  }
+  assert.fail(`Tab never puts a visible focus on "${text}"`);
+}
+
+/** A double click on a slow network: the first click's form reaches the server, and the browser drops its reply. */
+export async function clickTwice(page: Page, name: string | RegExp): Promise<void> {
+  const form = await button(page, name).evaluate((submitter: HTMLButtonElement) => {
+    const form = submitter.form as HTMLFormElement;
+    const fields = [...new FormData(form, submitter)].map(([field, value]) => [field, String(value)]);
+    return { url: form.action, data: new URLSearchParams(fields).toString() };
+  });
+  const headers = { "content-type": "application/x-www-form-urlencoded", origin: new URL(form.url).origin };
+  const first = await page.request.post(form.url, { data: form.data, headers, maxRedirects: 0 });
+  assert.equal(first.status(), 303);
+  await button(page, name).dblclick();
+}
