@@ -1,5 +1,6 @@
 //! Settings: defaults, then a TOML file, then `.env`, then the environment.
 
+mod dot_env;
 mod reader;
 mod settings;
 mod sources;

@@ -8,6 +8,13 @@ use super::sources::Sources;
 #[error("the settings are not usable:\n  {}", .0.join("\n  "))]
 pub struct SettingsError(pub Vec<String>);
 
+/// Whether a setting's default may allow more than the operator meant to, so that its misspelling must not pass.
+fn restricts(setting: &str) -> bool {
+    const MARKS: [&str; 10] =
+        ["VEN_", "LIMIT", "ABLED", "_SCOPES", "ALLOWED_", "MAX_", "_DAYS", "_SECONDS", "_PER_MINUTE", "BIND_"];
+    MARKS.iter().any(|mark| setting.contains(mark))
+}
+
 pub(super) struct Reader {
     sources: Sources,
     known: Vec<&'static str>,
@@ -35,7 +42,7 @@ impl Reader {
     }
 
     pub fn required<T, E: Display>(&mut self, name: &'static str, parse: impl Fn(&str) -> Result<T, E>) -> Option<T> {
-        if !self.is_set(name) {
+        if !self.is_set(name) && !self.sources.incomplete {
             self.problem(name, "is required");
         }
         self.optional(name, parse)
@@ -54,10 +61,9 @@ impl Reader {
                 let upper = name.to_ascii_uppercase();
                 let distance = |known: &&&str| strsim::damerau_levenshtein(known, &upper);
                 let likely = self.known.iter().min_by_key(distance).filter(|known| distance(known) <= 2);
-                // A misspelt cap would fall back to its default, which may be higher.
-                let about_ven = upper.starts_with("VEN_") || likely.is_some_and(|known| known.starts_with("VEN_"));
+                let misspelt = upper.starts_with("VEN_") || likely.is_some_and(|known| restricts(known));
                 let hint = likely.map(|known| format!("; did you mean {known}?")).unwrap_or_default();
-                (given.must_be_known || about_ven).then(|| (name.clone(), hint))
+                (given.must_be_known || misspelt).then(|| (name.clone(), hint))
             })
             .collect();
         for (name, hint) in mistakes {

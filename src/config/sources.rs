@@ -1,10 +1,13 @@
 //! Gathers the settings as text, and remembers where each came from.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 use std::{env, fs, io};
 
 use config::{File, FileFormat, Source, Value, ValueKind};
+
+use super::dot_env;
 
 const DOT_ENV: &str = ".env";
 
@@ -21,15 +24,17 @@ pub(super) struct Given {
 pub struct Sources {
     pub(super) given: BTreeMap<String, Given>,
     pub(super) problems: Vec<String>,
+    /// A file could not be read, so a setting that seems to be missing may well be in it.
+    pub(super) incomplete: bool,
 }
 
 impl Sources {
     pub fn gather(toml_file: Option<&Path>) -> Self {
         let mut sources = Self::of_file(toml_file);
-        match fs::read_to_string(DOT_ENV) {
+        match read_text(DOT_ENV.as_ref()) {
             Ok(text) => sources.add_dot_env(&text),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => sources.problems.push(format!("{DOT_ENV}: {error}")),
+            Err(error) => sources.unreadable(DOT_ENV, error),
         }
         for (name, value) in env::vars_os() {
             sources.set(&name.to_string_lossy(), &value.to_string_lossy());
@@ -43,7 +48,7 @@ impl Sources {
         if let Some(path) = toml_file
             && let Err(cause) = sources.add_toml(path)
         {
-            sources.problems.push(format!("{}: {cause}", path.display()));
+            sources.unreadable(path.display(), cause);
         }
         sources
     }
@@ -63,8 +68,9 @@ impl Sources {
     }
 
     fn add_toml(&mut self, path: &Path) -> Result<(), String> {
-        let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+        let text = read_text(path).map_err(|error| error.to_string())?;
         let table = File::from_str(&text, FileFormat::Toml).collect().map_err(|error| without_excerpt(&error))?;
+        let mut seen = BTreeMap::new();
         for (key, value) in table {
             let text = match value.kind {
                 // The lone comma makes an empty array an empty list, and not an unset one.
@@ -75,7 +81,7 @@ impl Sources {
                 _ => value.into_string(),
             };
             match text {
-                Ok(text) => self.add(key.to_ascii_uppercase(), &text, Some(path.display().to_string()), true),
+                Ok(text) => self.add_from_file(&key, &text, path.display().to_string(), true, &mut seen),
                 Err(_) => {
                     self.problems.push(format!("{}: {key} is a table, but settings have no sections", path.display()))
                 }
@@ -84,38 +90,45 @@ impl Sources {
         Ok(())
     }
 
-    /// Line by line, because dotenvy's own errors have no line number and quote the line, secret and all.
     fn add_dot_env(&mut self, text: &str) {
         let mut seen = BTreeMap::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        for (number, line) in (1..).zip(text.lines()) {
             let place = format!("{DOT_ENV} line {number}");
-            match dotenvy::from_read_iter(taken_literally(line).as_bytes()).next() {
-                None => {}
-                Some(Err(_)) => self.problems.push(format!("{place}: expected NAME=value, with any quote closed")),
-                Some(Ok((_, value))) if value.trim().is_empty() => {}
-                Some(Ok((name, value))) => {
-                    let name = name.to_ascii_uppercase();
-                    if seen.insert(name.clone(), value.clone()).is_some_and(|earlier| earlier != value) {
-                        self.problems.push(format!("{place}: {name} is set twice, to different values"));
-                    }
-                    self.add(name, &value, Some(place), false);
-                }
+            match dot_env::assignment(line) {
+                Ok(Some((name, value))) => self.add_from_file(&name, &value, place, false, &mut seen),
+                Ok(None) => {}
+                Err(cause) => self.problems.push(format!("{place}: {cause}")),
             }
         }
     }
+
+    /// `seen` is what this file has set so far. Of two values, the one that would win may be the higher cap.
+    fn add_from_file(
+        &mut self,
+        name: &str,
+        text: &str,
+        place: String,
+        must_be_known: bool,
+        seen: &mut BTreeMap<String, String>,
+    ) {
+        let (name, text) = (name.to_ascii_uppercase(), text.trim());
+        if !text.is_empty() && seen.insert(name.clone(), text.into()).is_some_and(|earlier| earlier != text) {
+            self.problems.push(format!("{place}: {name} is set twice, to different values"));
+        }
+        self.add(name, text, Some(place), must_be_known);
+    }
+
+    fn unreadable(&mut self, file: impl Display, cause: impl Display) {
+        self.problems.push(format!("{file}: {cause}"));
+        self.incomplete = true;
+    }
 }
 
-/// Quotes a value so that it means what it says. dotenvy would refuse a bare space, and cut a secret at a `$`.
-fn taken_literally(line: &str) -> String {
-    let Some((name, value)) = line.split_once('=') else { return line.into() };
-    match value.trim_start().chars().next() {
-        Some('\'') => line.into(),
-        Some('"') => line.replace("\\$", "$").replace('$', "\\$"),
-        _ => {
-            let bare = [" #", "\t#"].iter().fold(value, |rest, mark| rest.split(mark).next().unwrap_or(rest));
-            format!("{name}='{}'", bare.trim().replace('\'', r"'\''"))
-        }
-    }
+/// With no byte-order mark, and one kind of line end: a lone CR would let a comment swallow the lines after it.
+fn read_text(path: &Path) -> io::Result<String> {
+    let text = String::from_utf8(fs::read(path)?).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| io::Error::other("is not UTF-8 text: save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A TOML error quotes the line, which may hold a key.

@@ -56,8 +56,13 @@ fn entries(value: &str) -> impl Iterator<Item = &str> {
     value.split(|c: char| c == ',' || c.is_whitespace()).filter(|entry| !entry.is_empty())
 }
 
+/// Only up to any `=`: where two lines have run together, what follows it may be a secret.
+fn quoted(entry: &str) -> String {
+    format!("{:?}", entry.split_inclusive('=').next().unwrap_or(entry))
+}
+
 pub fn list<T, E: Display>(parse: impl Fn(&str) -> Result<T, E>) -> impl Fn(&str) -> Parsed<Vec<T>> {
-    move |value| entries(value).map(|entry| parse(entry).map_err(|rule| format!("{entry:?} {rule}"))).collect()
+    move |value| entries(value).map(|entry| parse(entry).map_err(|rule| format!("{} {rule}", quoted(entry)))).collect()
 }
 
 /// As [`list`], but a bad entry is not quoted.
@@ -139,5 +144,5 @@ pub fn client_names(value: &str) -> Parsed<Vec<(String, String)>> {
         Some((host(name.trim()).ok()?, label.trim().into()))
     };
     let entries = value.split(',').filter(|entry| !entry.trim().is_empty());
-    entries.map(|entry| named(entry).ok_or_else(|| format!("{entry:?} is not host=Label"))).collect()
+    entries.map(|entry| named(entry).ok_or_else(|| format!("{} is not host=Label", quoted(entry)))).collect()
 }
