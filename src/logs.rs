@@ -1,8 +1,10 @@
 //! Logs go to standard error, through a queue, so that a blocked pipe holds up no request.
 
-use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::str::FromStr;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fmt, thread};
 
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Subscriber};
@@ -43,7 +45,24 @@ pub fn queued(output: impl Write + Send + 'static) -> (NonBlocking, WorkerGuard)
     NonBlockingBuilder::default().buffered_lines_limit(QUEUED_LINES).finish(output)
 }
 
-pub fn start(settings: &Settings) -> WorkerGuard {
+/// Dropping it flushes a queue, or gives up. With a full queue, [`WorkerGuard`] prints to an output that may be stuck.
+pub struct Flush(Option<WorkerGuard>);
+
+impl From<WorkerGuard> for Flush {
+    fn from(guard: WorkerGuard) -> Self {
+        Self(Some(guard))
+    }
+}
+
+impl Drop for Flush {
+    fn drop(&mut self) {
+        let (guard, (done, wait)) = (self.0.take(), mpsc::channel::<()>());
+        let _ = thread::Builder::new().spawn(move || drop((guard, done)));
+        let _ = wait.recv_timeout(Duration::from_secs(2));
+    }
+}
+
+pub fn start(settings: &Settings) -> Flush {
     let terminal = io::stderr().is_terminal();
     let (writer, guard) = queued(io::stderr());
     let layer = tracing_subscriber::fmt::layer().with_writer(writer).with_ansi(terminal);
@@ -59,8 +78,10 @@ pub fn start(settings: &Settings) -> WorkerGuard {
     // Whatever RUST_LOG says, a library logs only its warnings: its finer lines hold URLs and headers.
     let ours = Targets::new().with_default(LevelFilter::WARN).with_target("hub_mcp", LevelFilter::TRACE);
     let asked = Targets::from_str(&settings.log_filter).unwrap_or_default();
+    // A misspelt level is read as a module's name, which must not silence the errors.
+    let asked = if asked.default_level().is_some() { asked } else { asked.with_default(LevelFilter::WARN) };
     let _ = tracing_subscriber::registry().with(layer).with(ours).with(asked).try_init();
-    guard
+    guard.into()
 }
 
 struct WithRequestId<F>(F, LogFormat);

@@ -50,6 +50,8 @@ impl Audit {
 async fn verify(cx: &Context, mut sought: Option<String>) -> anyhow::Result<Verifier> {
     let (last, _) = cx.store.audit_head().await?;
     let (mut verifier, progress) = (Verifier::default(), output::progress("Verifying", last.try_into().ok()));
+    // The head of an empty chain is where every chain begins.
+    sought.take_if(|sought| verifier.digest.matches(sought));
     each_record(cx, i64::MIN, |record| {
         verifier.step(cx, record).context(BROKEN)?;
         sought.take_if(|sought| verifier.digest.matches(sought));

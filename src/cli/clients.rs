@@ -13,7 +13,7 @@ use crate::upstream::Http;
 pub enum Clients {
     /// Create a client that you vouch for; its secret is shown once
     #[command(
-        after_help = "Example:\n  hub-mcp clients create --client-id reports --name 'Nightly reports' --redirect-uri https://reports.example/callback"
+        after_help = "Example:\n  hub-mcp clients create --client-id reports --name 'Nightly reports' \\\n    --redirect-uri https://reports.example/callback"
     )]
     Create(Create),
     /// List the clients that you created and those that registered themselves
@@ -21,20 +21,27 @@ pub enum Clients {
     List,
     /// Delete a client, and revoke its connections
     #[command(after_help = "Example:\n  hub-mcp clients delete reports")]
-    Delete { id: String },
+    Delete {
+        /// From `clients list`
+        id: String,
+    },
     /// Fetch a client's metadata document as the server would, and judge it
     #[command(after_help = "Example:\n  hub-mcp clients check https://vscode.dev/oauth/client-metadata.json")]
-    Check { url: String },
+    Check {
+        /// The client's id, which is the address of its document
+        url: String,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct Create {
-    #[arg(long)]
+    /// The id that the client will present; not a URL
+    #[arg(long, value_name = "ID")]
     client_id: String,
     /// What members see on the consent page
     #[arg(long, value_parser = label)]
     name: String,
-    /// https or loopback, and free of ALLOWED_REDIRECT_URIS; repeat for several
+    /// Any https or loopback URI, whatever ALLOWED_REDIRECT_URIS says; repeat for several
     #[arg(long, value_name = "URI")]
     redirect_uri: Vec<String>,
     /// Give it no secret
@@ -93,7 +100,7 @@ impl Create {
         let (mut json, mut text) = (describe(&client), format!("client_id:     {}", client.id));
         ensure!(
             cx.store.write(move |tx| async move { tx.add_client(&client).await }).await?,
-            "a client with this id exists already"
+            "a client with this id exists already: choose another id, or `hub-mcp clients delete` it"
         );
         if let Some(secret) = secret {
             json["client_secret"] = secret.expose().into();

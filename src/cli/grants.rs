@@ -46,7 +46,7 @@ impl Grants {
             Self::List { hubid } => {
                 let connections =
                     cx.store.live_connections(&hubid.map_or(Selection::All, Selection::Hubid), now).await?;
-                let columns = ["id", "principal", "hubid", "client_name", "last_used_at", "scopes"];
+                let columns = ["id", "principal", "hubid", "client_id", "client_name", "last_used_at", "scopes"];
                 invocation.output.list(
                     connections.into_iter().map(describe).collect(),
                     &columns,

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use anyhow::{Context as _, bail, ensure};
-use tracing_appender::non_blocking::WorkerGuard;
 
 use super::output::Output;
 use crate::config::{Settings, SettingsError, Sources};
@@ -21,7 +20,7 @@ pub struct Invocation {
     pub output: Output,
     pub registry: Registry,
     opened: Option<Arc<Context>>,
-    log_flush: Option<WorkerGuard>,
+    log_flush: Option<logs::Flush>,
 }
 
 impl Invocation {
@@ -63,6 +62,7 @@ impl Invocation {
 
 pub fn read_agent_key(file: &Path) -> anyhow::Result<Secret> {
     let key = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let key = key.trim_start_matches('\u{feff}').trim();
     ensure!(key.split_whitespace().count() == 1, "{} must hold one agent key and nothing else", file.display());
     Ok(key.into())
 }

@@ -17,7 +17,8 @@ pub enum Keys {
     Generate,
     /// Seal every stored secret again under the current key
     ///
-    /// It is safe while replicas serve, and safe to interrupt and run again. Give every replica the new key first.
+    /// It is safe while replicas serve, and safe to interrupt and run again. Before you run it, list the new
+    /// key in every replica's PREVIOUS_ENCRYPTION_KEYS, and then make it every replica's TOKEN_ENCRYPTION_KEY.
     #[command(after_help = "Example:\n  TOKEN_ENCRYPTION_KEY=$NEW PREVIOUS_ENCRYPTION_KEYS=$OLD hub-mcp keys rotate")]
     Rotate,
 }
@@ -31,7 +32,10 @@ impl Keys {
             }
             Self::Rotate => {
                 let count = rotate(&invocation.open_existing().await?).await?;
-                let text = format!("Sealed {count} secrets again. PREVIOUS_ENCRYPTION_KEYS can go.");
+                let text = format!(
+                    "Secrets sealed again: {count}. If every replica has this TOKEN_ENCRYPTION_KEY, \
+                     PREVIOUS_ENCRYPTION_KEYS can go."
+                );
                 invocation.output.report(json!({ "resealed": count }), text)
             }
         }

@@ -29,10 +29,10 @@ use invocation::Invocation;
 #[command(name = "hub-mcp", version, after_help = EXAMPLES)]
 struct Cli {
     /// A TOML file of settings; .env and then the environment override it
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, global = true, help_heading = "Common options", value_name = "FILE")]
     config: Option<PathBuf>,
     /// Print a list or a report as JSON
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "Common options")]
     json: bool,
     #[command(subcommand)]
     command: Command,
@@ -76,6 +76,7 @@ enum Command {
     /// Print a script that completes these commands in a shell
     #[command(after_help = "Example:\n  hub-mcp completions bash > /etc/bash_completion.d/hub-mcp")]
     Completions {
+        /// The shell that will run it
         shell: clap_complete::Shell,
     },
 }

@@ -1,3 +1,5 @@
+use std::io::{self, Write as _};
+
 use serde_json::{Value, json};
 
 use super::Invocation;
@@ -22,6 +24,7 @@ pub enum Sends {
     #[command(after_help = "Example:\n  hub-mcp sends settle 01a8c0de-7b1c-7d52-9a41-3f6f0c2b9e10 --not-sent")]
     #[command(group = clap::ArgGroup::new("finding").required(true))]
     Settle {
+        /// From `sends list --unknown`
         id: String,
         /// The Ven moved: it stays counted, and its key replays as sent
         #[arg(long, group = "finding")]
@@ -58,8 +61,8 @@ impl Sends {
             Self::Settle { id, sent, .. } => {
                 ledger::settle(&cx, id.parse().or(Err(SettleError::NoSuchSend))?, sent).await?;
                 // Standard output has the audit line.
-                tracing::info!(id, sent, "settled");
-                Ok(())
+                let effect = if sent { "sent: it stays counted" } else { "not sent: its amount is freed" };
+                Ok(writeln!(io::stderr(), "Settled as {effect}.")?)
             }
         }
     }

@@ -1,7 +1,8 @@
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use anyhow::Context as _;
+use tokio::net::TcpSocket;
 
 use super::Invocation;
 use crate::config::Settings;
@@ -12,13 +13,20 @@ use crate::server::{Parts, Server};
 pub async fn run(invocation: &mut Invocation) -> anyhow::Result<()> {
     let settings = invocation.settings()?;
     let templates = Templates::load(&settings, false)?;
-    #[cfg(unix)]
     check_mount(&settings)?;
     let listen = settings.listen;
     let cx = invocation.open_with(settings).await?;
     let listener =
-        TcpListener::bind(listen).with_context(|| format!("cannot listen on {listen}: see PORT and BIND_ADDRESS"))?;
+        listen_on(listen).with_context(|| format!("cannot listen on {listen}: see PORT and BIND_ADDRESS"))?;
     until_stopped(invocation, cx, templates, listener, || Ok(())).await
+}
+
+/// The standard library's backlog is 128, and a connection beyond it waits a second to try again.
+fn listen_on(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(4096)?.into_std()
 }
 
 /// Serves until SIGTERM or Ctrl-C. `ready` is called once requests are answered.
@@ -63,7 +71,7 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 
 /// In a container, a file on the root file system is gone with the next deployment, and the Ven ledger with it.
 #[cfg(unix)]
-fn check_mount(settings: &Settings) -> anyhow::Result<()> {
+pub fn check_mount(settings: &Settings) -> anyhow::Result<()> {
     use std::os::unix::fs::MetadataExt;
     let database = crate::store::Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
     let Some(file) = database.file().filter(|_| settings.require_database_mount) else { return Ok(()) };
@@ -76,5 +84,10 @@ fn check_mount(settings: &Settings) -> anyhow::Result<()> {
          DATABASE_URL to a PostgreSQL database (REQUIRE_DATABASE_MOUNT is on)",
         folder.display()
     );
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub fn check_mount(_: &Settings) -> anyhow::Result<()> {
     Ok(())
 }

@@ -20,7 +20,7 @@ use crate::signin::Identity;
 pub enum Tokens {
     /// Check an agent's key with HubID, and issue it one access token
     #[command(
-        after_help = "Example:\n  hub-mcp tokens issue --agent-key-file agent.key --output agent.token --scopes hubs:read,ven:read"
+        after_help = "Example:\n  hub-mcp tokens issue --agent-key-file agent.key --output agent.token \\\n    --scopes hubs:read,ven:read"
     )]
     Issue(Issue),
 }
@@ -81,6 +81,7 @@ impl Issue {
         let Some(path) = &self.output else {
             return options
                 .open("/dev/tty")
+                .ok()
                 .context("there is no terminal to show the token on: name a file with --output");
         };
         #[cfg(unix)]

@@ -13,15 +13,25 @@ pub enum Tools {
     List,
     /// Switch a tool off within a second, with no restart
     #[command(after_help = "Example:\n  hub-mcp tools disable ven_send")]
-    Disable { name: String },
+    Disable {
+        /// From `tools list`
+        name: String,
+    },
     /// Undo `tools disable`
     #[command(after_help = "Example:\n  hub-mcp tools enable ven_send")]
-    Enable { name: String },
+    Enable {
+        /// From `tools list`
+        name: String,
+    },
 }
 
 impl Tools {
     pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
-        let cx = invocation.open().await?;
+        let cx = match self {
+            Self::List => invocation.open().await?,
+            // A switch thrown in a new database would say that it had worked, and stop nothing.
+            Self::Disable { .. } | Self::Enable { .. } => invocation.open_existing().await?,
+        };
         let tools: Vec<&Entry> = match &self {
             Self::List => invocation.registry.entries().iter().collect(),
             Self::Disable { name } | Self::Enable { name } => {

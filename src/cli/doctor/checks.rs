@@ -6,6 +6,7 @@ use url::Url;
 
 use super::Check;
 use super::Status::{Fail, Pass, Skip, Warn};
+use crate::cli::serve::check_mount;
 use crate::config::{Settings, SettingsError};
 use crate::domain::{Clock, is_loopback};
 use crate::metrics::Metrics;
@@ -60,20 +61,27 @@ async fn stored(settings: &Settings) -> [Check; 3] {
         let database = Database::at(&settings.database_url)?;
         Ok((database.schema().await?, database))
     };
+    let name = |database: &Database| match database.file() {
+        Some(file) => std::path::absolute(file).unwrap_or(file.into()).display().to_string(),
+        None => "the PostgreSQL database".into(),
+    };
     match look.await {
         Err(error) => unusable(error),
-        Ok((Schema::Absent | Schema::Older, _)) => only(
-            Warn.of("database", "it has not been created or migrated yet")
+        Ok(_) if let Err(error) = check_mount(settings) => {
+            only(Fail.of("database", error).remedy("Give the database a place that outlives the container."))
+        }
+        Ok((Schema::Absent | Schema::Older, database)) => only(
+            Warn.of("database", format!("{} has not been created or migrated yet", name(&database)))
                 .remedy("`hub-mcp serve` does that as it starts."),
         ),
         Ok((Schema::Newer, _)) => {
             only(Fail.of("database", StoreError::Newer).remedy("Upgrade hub-mcp, or restore a backup."))
         }
         Ok((Schema::Current, database)) => {
-            let store = Store::new(database);
+            let (name, store) = (name(&database), Store::new(database));
             let checks = async {
                 Ok([
-                    Pass.of("database", "it answers, and is up to date"),
+                    Pass.of("database", format!("{name} answers, and is up to date")),
                     encryption_key(settings, &store).await?,
                     sends(&store).await?,
                 ])

@@ -1,6 +1,7 @@
 mod checks;
 mod shapes;
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::PathBuf;
 
@@ -64,9 +65,11 @@ impl Doctor {
             }
         };
         let width = checks.iter().map(|check| check.id.len()).max().unwrap_or(0);
+        let mut given = HashSet::new();
         let line = |Check { id, status, summary, remedy }: &Check| {
-            let remedy =
-                remedy.as_ref().map(|remedy| format!("\n      {:width$}  -> {remedy}", "")).unwrap_or_default();
+            // Many tools may share a warning, and its remedy is read once.
+            let remedy = remedy.as_ref().filter(|remedy| *status == Status::Fail || given.insert(remedy.to_string()));
+            let remedy = remedy.map(|remedy| format!("\n      {:width$}  -> {remedy}", "")).unwrap_or_default();
             format!("{status}  {id:width$}  {summary}{remedy}")
         };
         invocation

@@ -105,7 +105,7 @@ fn judge(id: &str, tool: &Entry, result: &Result<Value, ToolError>) -> Check {
         [] => Pass.of(id, "every expected field came"),
         _ => Warn
             .of(id, format!("never came: {}", missing.join(", ")))
-            .remedy(format!("They may just be empty for this agent. If not: {COMPARE}")),
+            .remedy("These may just be empty for this agent. If they are not, correct the shape in src/upstream."),
     }
 }
 
