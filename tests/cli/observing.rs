@@ -1,0 +1,110 @@
+//! Metrics and logs.
+
+use std::net::TcpListener;
+
+use hub_mcp::sandbox::Fault;
+use serde_json::{Value, json};
+
+use crate::process::{Process, eventually, send_to_bram};
+use crate::support::{Client, setup};
+
+#[tokio::test]
+async fn metrics_count_what_happened_and_name_nobody() {
+    // The tests' other servers take their ports on 127.0.0.1, so this one stays free.
+    let host = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
+    let address = TcpListener::bind((host, 0)).unwrap().local_addr().unwrap();
+    let setup =
+        setup().set("METRICS_ADDRESS", address).set("REFRESH_GRACE_SECONDS", 0).set("RATE_LIMIT_READ_PER_MINUTE", 1);
+    let process = Process::serve(&setup);
+    let site = process.site().await;
+    let ada = site.connect(&setup.sandbox.person("ada").unwrap()).await;
+
+    // Three, so that two fall within one minute.
+    for _ in 0..3 {
+        ada.call("hubs_list", json!({})).await;
+    }
+    setup.sandbox.fault("POST /transactions", Fault::drop_connection());
+    send_to_bram(&setup, &ada, 1, "lunch").await.assert_error("may have gone through");
+    ada.refreshed().await;
+    ada.client.refresh(&ada.refresh_token, &[]).await.assert_oauth_error(400, "invalid_grant");
+
+    let scrape =
+        async || site.http.get(format!("http://{address}/metrics")).send().await.unwrap().text().await.unwrap();
+    let text = eventually(async || Some(scrape().await).filter(|text| text.contains("hub_mcp_unknown_sends 1")))
+        .await
+        .unwrap();
+    for sample in [
+        r#"hub_mcp_tool_calls_total{tool="hubs_list",outcome="ok"}"#,
+        r#"hub_mcp_tool_calls_total{tool="ven_send",outcome="unknown"} 1"#,
+        r#"hub_mcp_tool_call_seconds_count{tool="hubs_list"} 3"#,
+        r#"hub_mcp_upstream_failures_total{service="hubid",cause="broken"} 1"#,
+        r#"hub_mcp_oauth_refusals_total{error="invalid_grant"} 1"#,
+        r#"hub_mcp_rate_limited_total{limit="reads"}"#,
+        "hub_mcp_refresh_replays_total 1",
+    ] {
+        assert!(text.contains(sample), "{sample} is not in:\n{text}");
+        let name = sample.split(['{', ' ']).next().unwrap().trim_end_matches("_count");
+        assert!(include_str!("../../docs/operations.md").contains(name), "docs/operations.md lacks {name}");
+    }
+    assert!(!text.contains(&ada.client.id) && !text.contains("127.0.0.1"));
+    assert_eq!(site.get("/metrics").await.status, 404);
+}
+
+#[tokio::test]
+async fn a_replys_request_id_finds_its_log_lines() {
+    let setup = setup();
+    let process = Process::serve(&setup);
+    let site = process.site().await;
+    let ada = site.connect(&setup.sandbox.person("ada").unwrap()).await;
+    setup.sandbox.fault("POST /transactions", Fault::drop_connection());
+    let reply = send_to_bram(&setup, &ada, 1, "lunch").await.0;
+
+    let line: Value = serde_json::from_str(&process.line("stderr", "the outcome of a write is unknown").await).unwrap();
+    assert_eq!(line["request_id"], reply.header("x-request-id").unwrap());
+    assert_ne!(site.get("/nowhere").await.header("x-request-id").unwrap(), line["request_id"]);
+    assert!(process.line("stdout", "\"audit\"").await.contains(r#""outcome":"unknown""#));
+}
+
+#[tokio::test]
+async fn the_finest_log_holds_no_query_token_key_or_message() {
+    let setup = setup().set("RUST_LOG", "trace");
+    setup.sandbox.record(true);
+    let mut process = Process::serve(&setup);
+    let (site, words) = (process.site().await, "Zanzibar");
+    let mut private = vec![words.into(), "some+state".into(), setup.settings["TOKEN_ENCRYPTION_KEY"].clone()];
+
+    for name in ["ada", "pip"] {
+        let client = Client::register(&site).await;
+        let (code, verifier) = client.code(&setup.sandbox.person(name).unwrap(), &[]).await;
+        let first = crate::support::Connection::new(&client, &client.exchange(&code, &verifier, &[]).await);
+        let connection = first.refreshed().await;
+        send_to_bram(&setup, &connection, 1, words).await.assert_ok();
+        connection.call("ask_zeke", json!({ "message": words })).await.assert_ok();
+        connection.call("hubs_list", json!({ words: words })).await.assert_error(words);
+        for fault in [Fault::drop_connection(), Fault::error(400, words), Fault::reply(200, format!("<p>{words}"))] {
+            setup.sandbox.fault("GET /users/search", fault.always());
+            assert!(connection.call("hubid_search", json!({ "search": words })).await.error().is_some());
+            setup.sandbox.clear_faults();
+        }
+        private.extend([code, verifier, first.access_token, first.refresh_token]);
+        private.extend([connection.access_token, connection.refresh_token]);
+    }
+    site.get(&format!("/hubid/callback?access_token={words}&state={words}")).await;
+    process.stop().await;
+
+    let output = process.printed("stderr") + &process.printed("stdout");
+    assert!(output.contains("/hubid/callback") && output.contains("\"audit\""), "{output}");
+    assert!(output.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()), "{output}");
+    for secret in private.into_iter().chain(setup.sandbox.secrets()) {
+        assert_eq!(output.lines().find(|line| line.contains(&secret)), None);
+    }
+}
+
+#[tokio::test]
+async fn a_misspelt_log_level_does_not_silence_warnings() {
+    let setup = setup().set("RUST_LOG", "verbose,hub_mcp::cli=info");
+    let process = Process::serve(&setup);
+    let site = process.site().await;
+    let reply = crate::support::Reply::to(site.json("/mcp", &json!({})).header("origin", "https://app.example")).await;
+    assert!(process.line("stderr", "refused an Origin").await.contains(reply.header("x-request-id").unwrap()));
+}
