@@ -49,6 +49,7 @@ def _prepared(arguments: argparse.Namespace) -> Iterator[Bench]:
                 contenders=arguments.contenders,
                 rounds=arguments.rounds,
                 seconds=arguments.seconds,
+                scale=arguments.scale,
                 binary=arguments.binary or paths.HUB_MCP_BINARY,
                 database_url=arguments.database_url,
                 scratch=scratch,

@@ -20,6 +20,7 @@ def describe(bench: Bench) -> str:
         f"Linux {platform.release()}",
         f"Load average before the run: {os.getloadavg()[0]:.2f}",
         f"Medians of {bench.rounds} rounds of {bench.seconds} s, after a warm-up",
+        *([f"Seeded sizes scaled by {bench.scale:g}, so their targets do not count"] if bench.scale < 1 else []),
         *filter(None, (_version(bench, name) for name in bench.contenders)),
     ]
     return "\n".join(f"- {line}" for line in lines)

@@ -15,8 +15,15 @@ MOST_SECONDS = 60
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Benchmark hub-mcp and its peers on loopback; print Markdown.")
-    for option, names in (("--contenders", contenders.NAMES), ("--scenarios", list(SCENARIOS))):
-        parser.add_argument(option, type=_some_of(names), default=names, help=f"default: {','.join(names)}")
+    everyone, quick = contenders.NAMES, [name for name, scenario in SCENARIOS.items() if not scenario.long]
+    parser.add_argument(
+        "--contenders", type=_some_of(everyone), default=everyone, help=f"default: {','.join(everyone)}"
+    )
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--scenarios", type=_some_of(SCENARIOS), default=quick, help=f"default: {','.join(quick)}")
+    long = ",".join(name for name in SCENARIOS if name not in quick)
+    which.add_argument("--all", action="store_const", dest="scenarios", const=list(SCENARIOS), help=f"also run {long}")
+    parser.add_argument("--scale", type=_share, default=1, help="shrink the seeded sizes to this share; default: 1")
     parser.add_argument("--rounds", type=_up_to(MOST_ROUNDS), default=3, help="measured rounds; default: 3")
     parser.add_argument("--seconds", type=_up_to(MOST_SECONDS), default=2, help="length of a round; default: 2")
     parser.add_argument("--binary", type=_file, help="a hub-mcp to measure, in place of building one")
@@ -45,6 +52,12 @@ def _up_to(most: int) -> Callable[[str], int]:
         return int(text)
 
     return count
+
+
+def _share(text: str) -> float:
+    if not 0 < float(text) <= 1:
+        raise argparse.ArgumentTypeError("must be above 0 and at most 1")
+    return float(text)
 
 
 def _file(text: str) -> Path:

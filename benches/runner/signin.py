@@ -1,18 +1,25 @@
-"""The authorization code flow with an agent key, which is where refresh tokens come from."""
+"""The authorization code flow with an agent key, which is where refresh tokens and many connections come from."""
 
 import base64
 import hashlib
 import secrets
 from html.parser import HTMLParser
+from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from . import web
+from . import web, wrk
+from .bench import CONNECTIONS
 from .errors import BenchError
+from .server import Server
 from .stub import agent_key
 
 # Never visited: the code is read from the redirect.
 REDIRECT_URI = f"http://{web.LOOPBACK}/callback"
 SCOPE = "profile:read"
+VERIFIER = secrets.token_urlsafe(32)
+REGISTRATION = web.post_json(
+    "/register", {"redirect_uris": [REDIRECT_URI], "grant_types": ["authorization_code", "refresh_token"]}
+)
 
 
 class HiddenFields(HTMLParser):
@@ -30,33 +37,54 @@ class HiddenFields(HTMLParser):
 
 
 def register_client(port: int) -> str:
-    metadata = {"redirect_uris": [REDIRECT_URI], "grant_types": ["authorization_code", "refresh_token"]}
-    return str(web.send(port, web.post_json("/register", metadata)).json()["client_id"])
+    return str(web.send(port, REGISTRATION).json()["client_id"])
 
 
-def refresh_token(port: int, client_id: str, agent: int) -> str:
-    """Make a new connection and give its refresh token."""
-    verifier = secrets.token_urlsafe(32)
-    code = _consent(port, client_id, agent, verifier)
-    exchange = {"grant_type": "authorization_code", "client_id": client_id, "code": code, "code_verifier": verifier}
-    return str(web.send(port, web.post_form("/token", exchange)).json()["refresh_token"])
-
-
-def _consent(port: int, client_id: str, agent: int, verifier: str) -> str:
+def authorization(client_id: str, scope: str = SCOPE) -> web.Request:
     query = {
         "response_type": "code",
         "client_id": client_id,
         "redirect_uri": REDIRECT_URI,
-        "scope": SCOPE,
-        "code_challenge": base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("="),
+        "scope": scope,
+        "code_challenge": base64.urlsafe_b64encode(hashlib.sha256(VERIFIER.encode()).digest()).decode().rstrip("="),
         "code_challenge_method": "S256",
     }
-    page = web.send(port, web.Request("GET", f"/authorize?{urlencode(query)}"))
-    cookies = "; ".join(cookie.partition(";")[0] for cookie in page.headers.get_all("Set-Cookie", []))
-    form = {**HiddenFields(page.text).fields, "decision": "agent", "agent_key": agent_key(agent), "scope": SCOPE}
-    redirect = web.send(port, web.post_form("/consent", form, {"Cookie": cookies, "Origin": web.origin(port)}))
+    return web.Request("GET", f"/authorize?{urlencode(query)}")
+
+
+def exchange(client_id: str, code: str) -> web.Request:
+    form = {"grant_type": "authorization_code", "client_id": client_id, "code": code, "code_verifier": VERIFIER}
+    return web.post_form("/token", form)
+
+
+def code_in(redirect: web.Reply) -> str:
     location = redirect.headers.get("Location", "")
     codes = parse_qs(urlsplit(location).query).get("code")
     if not codes:
         raise BenchError(f"consent gave no code: {location or redirect.text[:300]}")
     return codes[0]
+
+
+def browser_headers(port: int, *replies: web.Reply) -> dict[str, str]:
+    """What a browser sends after these replies."""
+    cookies = [cookie.partition(";")[0] for reply in replies for cookie in reply.headers.get_all("Set-Cookie", [])]
+    return {"Cookie": "; ".join(cookies), "Origin": web.origin(port)}
+
+
+def refresh_token(port: int, client_id: str, agent: int) -> str:
+    """Make a new connection and give its refresh token."""
+    page = web.send(port, authorization(client_id))
+    form = {**HiddenFields(page.text).fields, "decision": "agent", "agent_key": agent_key(agent), "scope": SCOPE}
+    redirect = web.send(port, web.post_form("/consent", form, browser_headers(port, page)))
+    return str(web.send(port, exchange(client_id, code_in(redirect))).json()["refresh_token"])
+
+
+def connect_many(server: Server, agents: range, token_file: Path) -> None:
+    """Sign each agent in, and add its access token to the file."""
+    client_id = register_client(server.port)
+    first = authorization(client_id)
+    headers = {**web.FORM, **browser_headers(server.port, web.send(server.port, first))}
+    request = web.Request("GET", first.path, headers, exchange(client_id, "CODE").body)
+    arguments = [str(token_file), str(agents.start), agent_key(0).removesuffix("0"), SCOPE]
+    load = wrk.Load(request, '"access_token"', min(CONNECTIONS, len(agents)), "signin.lua", arguments)
+    wrk.repeat(load, server, len(agents))

@@ -44,8 +44,8 @@ def post_json(path: str, body: object, headers: Mapping[str, str] | None = None)
     return Request("POST", path, {**JSON, **(headers or {})}, json.dumps(body, separators=(",", ":")))
 
 
-def post_form(path: str, fields: Mapping[str, str], headers: Mapping[str, str] | None = None) -> Request:
-    return Request("POST", path, {**FORM, **(headers or {})}, urlencode(fields))
+def post_form(path: str, fields: Mapping[str, str | list[str]], headers: Mapping[str, str] | None = None) -> Request:
+    return Request("POST", path, {**FORM, **(headers or {})}, urlencode(fields, doseq=True))
 
 
 def begin(port: int, request: Request) -> http.client.HTTPConnection:

@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import paths, web
@@ -11,6 +11,8 @@ from .bench import CONNECTIONS
 from .commands import Command, run
 from .errors import BenchError
 from .server import Server
+
+REPEAT_SECONDS = 900
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Load:
     expected: str
     connections: int = CONNECTIONS
     script: str = "checked.lua"
-    tokens: Sequence[str] = ()
+    arguments: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,26 @@ class Totals:
 
 def apply(load: Load, server: Server, seconds: int, wrapper: Command = ()) -> Totals:
     """Load the server. A single wrong or missing reply fails the run."""
-    command = [*wrapper, "wrk", "-t1", f"-c{load.connections}", f"-d{seconds}s", f"--timeout={web.TIMEOUT_SECONDS}s"]
-    command += [f"--header={name}: {value}" for name, value in load.request.headers.items()]
-    command += [f"--script={load.script}", "--", web.origin(server.port) + load.request.path, *load.tokens]
-    variables = {
-        "BENCH_BODY": load.request.body or "",
-        "BENCH_EXPECTED": load.expected,
-        "BENCH_PREFIX": f"{secrets.token_hex(4)}-",
-    }
-    output = run(command, cwd=paths.RUNNER / "wrk_scripts", env=os.environ | variables, timeout=seconds + 30)
-    *_, first_wrong, last_line = output.splitlines()
+    *_, first_wrong, last_line = _wrk(load, server, seconds, wrapper, {}).splitlines()
     totals = Totals(**json.loads(last_line))
     if totals.failed or not totals.replies:
         raise BenchError(f"{server.name}: {totals.replies} replies, {totals.failed} failures. {first_wrong}")
     return totals
+
+
+def repeat(load: Load, server: Server, replies: int) -> None:
+    """Load the server until that many replies have come. The requests then in flight may be served too."""
+    _wrk(load, server, REPEAT_SECONDS, (), {"BENCH_REPLIES": str(replies)})
+
+
+def _wrk(load: Load, server: Server, seconds: int, wrapper: Command, more_variables: Mapping[str, str]) -> str:
+    command = [*wrapper, "wrk", "-t1", f"-c{load.connections}", f"-d{seconds}s", f"--timeout={web.TIMEOUT_SECONDS}s"]
+    command += [f"--header={name}: {value}" for name, value in load.request.headers.items()]
+    command += [f"--script={load.script}", "--", web.origin(server.port) + load.request.path, *load.arguments]
+    variables = {
+        "BENCH_BODY": load.request.body or "",
+        "BENCH_EXPECTED": load.expected,
+        "BENCH_PREFIX": f"{secrets.token_hex(4)}-",
+        **more_variables,
+    }
+    return run(command, cwd=paths.RUNNER / "wrk_scripts", env=os.environ | variables, timeout=seconds + 30)

@@ -7,15 +7,16 @@ from functools import partial
 from .. import contenders, mcp
 from ..bench import HUB_MCP, Bench
 from ..report import Section
-from . import calls, sizes, slow, start, writes
+from . import calls, connections, ledger, sizes, slow, start, upkeep, wide, writes
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """`run` is given those of the chosen contenders that the scenario applies to."""
+    """`run` is given those of the chosen contenders that the scenario applies to. A `long` one must be asked for."""
 
     run: Callable[[Bench, list[str]], Section]
     contenders: Sequence[str]
+    long: bool = False
 
 
 SCENARIOS = {
@@ -23,11 +24,16 @@ SCENARIOS = {
     "call-handshake": Scenario(partial(calls.call, mcp.HANDSHAKE), contenders.NAMES),
     "list": Scenario(calls.list_tools, contenders.NAMES),
     "slow": Scenario(slow.run, [HUB_MCP, "rmcp"]),
-    "post": Scenario(writes.post, [HUB_MCP]),
-    "send": Scenario(writes.send, [HUB_MCP]),
+    "post": Scenario(partial(writes.keyed, writes.POST), [HUB_MCP]),
+    "send": Scenario(partial(writes.keyed, writes.SEND), [HUB_MCP]),
     "refresh": Scenario(writes.refresh, [HUB_MCP]),
     "page": Scenario(partial(sizes.run, sizes.PAGE), [HUB_MCP]),
     "feed": Scenario(partial(sizes.run, sizes.FEED), [HUB_MCP]),
     "zeke": Scenario(partial(sizes.run, sizes.ZEKE), [HUB_MCP]),
     "start": Scenario(start.run, contenders.NAMES),
+    "wide": Scenario(wide.run, [HUB_MCP]),
+    "audit": Scenario(upkeep.audit, [HUB_MCP]),
+    "cleanup": Scenario(upkeep.cleanup, [HUB_MCP]),
+    "ledger": Scenario(ledger.run, [HUB_MCP], long=True),
+    "connections": Scenario(connections.run, [HUB_MCP], long=True),
 }

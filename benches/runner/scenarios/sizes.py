@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from .. import contenders, mcp, measure
-from ..bench import HUB_MCP, Bench
+from ..bench import GROWTH, HUB_MCP, Bench
 from ..report import Section, Target, figures_table
 from ..stub import Stub
 from ..wrk import Load
-
-GROWTH = 10
 
 
 @dataclass(frozen=True)

@@ -31,3 +31,8 @@ def _restart(entrant: contenders.Contender, _seconds: int) -> float:
     elapsed = time.perf_counter() - began
     mcp.check_profile(reply)
     return elapsed
+
+
+def on_large_database(bench: Bench, entrant: contenders.Contender, holding: str) -> Target:
+    (times,) = measure.interleave(bench, {holding: partial(_restart, entrant)}).values()
+    return Target(f"Seconds to first answer, {holding}", median(times), MOST_SECONDS)

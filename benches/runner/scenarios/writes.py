@@ -1,6 +1,7 @@
 """Durable writes, one at a time and 32 at once: keyed tool calls and token refreshes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from .. import fsyncs, hub, mcp, measure, signin, web
@@ -14,15 +15,26 @@ RECIPIENT = 1_000_000
 SHARED_COMMIT = 0.5
 
 
-def post(bench: Bench, _: list[str]) -> Section:
-    arguments = {"hub_id": 1, "message": "Post UNIQUE"}
-    return _keyed_write(bench, "hubs_post_discussion", arguments, expected='"posted":true')
+@dataclass(frozen=True)
+class KeyedWrite:
+    """A tool call in which keyed.lua replaces UNIQUE, and the text that its reply must hold."""
+
+    tool: str
+    arguments: Mapping[str, object]
+    expected: str
+
+    def load(self, tokens: Sequence[str], connections: int) -> Load:
+        request = mcp.call(tokens[0], self.tool, {**self.arguments, "idempotency_key": "UNIQUE"})
+        return Load(request, self.expected, connections, "keyed.lua", tokens)
 
 
-def send(bench: Bench, _: list[str]) -> Section:
-    # A new purpose each time, or the send would be refused as a repeat.
-    arguments = {"to_user_id": RECIPIENT, "amount": 0.01, "purpose": "Send UNIQUE"}
-    return _keyed_write(bench, "ven_send", arguments, expected='"status":"sent"')
+POST = KeyedWrite("hubs_post_discussion", {"hub_id": 1, "message": "Post UNIQUE"}, '"posted":true')
+# A new purpose each time, or the send would be refused as a repeat.
+SEND = KeyedWrite("ven_send", {"to_user_id": RECIPIENT, "amount": 0.01, "purpose": "Send UNIQUE"}, '"status":"sent"')
+
+
+def agent_tokens(server: Server) -> list[str]:
+    return [hub.issue_token(server, agent) for agent in AGENTS]
 
 
 def refresh(bench: Bench, _: list[str]) -> Section:
@@ -38,15 +50,9 @@ def refresh(bench: Bench, _: list[str]) -> Section:
         return _measure(bench, server, "A refresh", load, commits_alone=1)
 
 
-def _keyed_write(bench: Bench, tool: str, arguments: Mapping[str, object], expected: str) -> Section:
+def keyed(write: KeyedWrite, bench: Bench, _: list[str]) -> Section:
     with hub.serving(bench) as server:
-        tokens = [hub.issue_token(server, agent) for agent in AGENTS]
-        request = mcp.call(tokens[0], tool, {**arguments, "idempotency_key": "UNIQUE"})
-
-        def load(connections: int) -> Load:
-            return Load(request, expected, connections, "keyed.lua", tokens)
-
-        return _measure(bench, server, f"`{tool}`", load, commits_alone=2)
+        return _measure(bench, server, f"`{write.tool}`", partial(write.load, agent_tokens(server)), commits_alone=2)
 
 
 def _measure(bench: Bench, server: Server, title: str, load: Callable[[int], Load], commits_alone: int) -> Section:

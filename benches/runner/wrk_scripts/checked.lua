@@ -1,5 +1,6 @@
 -- Checks every reply, and prints the totals as the last line of output, in JSON.
 local expected = os.getenv("BENCH_EXPECTED")
+local awaited = tonumber(os.getenv("BENCH_REPLIES") or "") -- if set, the run ends after so many, with no totals
 local worker = nil -- wrk runs with one thread
 
 wrk.method = "POST"
@@ -8,6 +9,11 @@ wrong = 0
 
 local function holds(body, text)
   return body:find(text, 1, true) ~= nil
+end
+
+local function fail(reason)
+  io.stderr:write(reason, "\n")
+  os.exit(1)
 end
 
 function setup(thread)
@@ -21,6 +27,12 @@ function check(status, body, forbidden)
     wrong = wrong + 1
     first_wrong = first_wrong or (status .. " " .. body:sub(1, 300):gsub("%s", " "))
   end
+  if awaited then
+    awaited = awaited - 1
+    if first_wrong then fail(first_wrong) end
+    -- Stopping the thread would leave wrk to sleep out its duration.
+    if awaited == 0 then os.exit(0) end
+  end
 end
 
 function response(status, _, body)
@@ -28,6 +40,7 @@ function response(status, _, body)
 end
 
 function done(summary, latency)
+  if awaited then fail("The replies did not all come in time.") end
   local errors = summary.errors
   local failed = errors.connect + errors.read + errors.write + errors.timeout + worker:get("wrong")
   print(worker:get("first_wrong") or "No reply was wrong.")
