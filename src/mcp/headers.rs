@@ -23,6 +23,10 @@ pub fn tool_name(head: &RequestHead) -> Option<Cow<'_, str>> {
 /// Whether `Accept` admits a media type: the most specific range that covers it decides (RFC 9110 §12.5.1).
 /// actix's typed header allocates for each range, and this runs on every call.
 pub fn accepts(head: &RequestHead, kind: &str, subtype: &str) -> bool {
+    // What nearly every client sends.
+    if header(head, ACCEPT) == Some("application/json, text/event-stream") {
+        return matches!((kind, subtype), ("application", "json") | ("text", "event-stream"));
+    }
     let values = head.headers.get_all(ACCEPT).filter_map(|value| value.to_str().ok());
     let mut ranges = values.flat_map(|value| value.split(',')).filter(|range| !range.trim().is_empty()).peekable();
     if ranges.peek().is_none() {

@@ -67,6 +67,8 @@ impl Server {
             cx: cx.clone(),
         });
 
+        // The standard library listens with a backlog of 128, which a burst of clients overflows.
+        socket2::SockRef::from(&parts.listener).listen(4096)?;
         let shared = services.clone();
         let mut main = HttpServer::new(move || routes::app(&shared))
             .keep_alive(KEEP_ALIVE)

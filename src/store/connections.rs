@@ -6,6 +6,9 @@ use super::{Db, Result, Tx};
 use crate::domain::{HubId, Id, Principal, Scopes, SendLimits, Time};
 use crate::secrets::{Digest, Sealed};
 
+/// Two statements that each take many rows, in no fixed order, would deadlock.
+const MANY_CONNECTIONS: &str = "many connections";
+
 /// What was consented to.
 #[derive(Clone, Debug, FromRow)]
 pub struct Grant {
@@ -169,6 +172,9 @@ impl Tx {
 
     /// Ends connections for good, erases their secrets and frees their waiting sends. Gives how many ended.
     pub async fn end_connections(&self, selection: &Selection, now: Time) -> Result<usize> {
+        if !matches!(selection, Selection::One(_)) {
+            self.lock(MANY_CONNECTIONS).await?;
+        }
         let ended: Vec<Id> = self
             .column(selected!(
                 selection,
@@ -213,6 +219,7 @@ impl Tx {
     }
 
     pub async fn record_use(&self, ids: &[Id], now: Time) -> Result<()> {
+        self.lock(MANY_CONNECTIONS).await?;
         let places: Vec<_> = (2..).zip(ids).map(|(n, _)| format!("${n}")).collect();
         let text = format!("UPDATE connections SET last_used_at = $1 WHERE id IN ({})", places.join(","));
         let query = sql!(AssertSqlSafe(text), now).persistent(false);

@@ -3,22 +3,23 @@
 #[macro_use]
 mod lenient;
 
+mod base;
 mod failure;
-mod http;
 pub mod hubid;
 pub mod payments;
 pub mod rates;
 mod reply;
 mod target;
+mod transport;
 mod values;
 pub mod zeke;
 
 use std::sync::Arc;
 
 pub use failure::{Cause, Failure, Service};
-pub use http::{Http, read_body};
 pub use lenient::{Lenient, Reading};
 pub use reply::Reply;
+pub use transport::{Http, read_body};
 pub use values::{Amount, Feed, Market, MarketObject, Page};
 
 use crate::config::Settings;
@@ -40,9 +41,9 @@ impl Upstream {
         let zeke = |service| zeke::Client::new(http.clone(), service, settings.zeke_timeout, clock.clone());
         Ok(Self {
             hubid: hubid::Client::new(http.clone(), &settings.hubid)?,
-            rates: rates::Client::new(http.clone(), &settings.rates_url),
-            payments: settings.payments.as_ref().map(payments),
-            zeke: settings.zeke.as_ref().map(zeke),
+            rates: rates::Client::new(http.clone(), &settings.rates_url)?,
+            payments: settings.payments.as_ref().map(payments).transpose()?,
+            zeke: settings.zeke.as_ref().map(zeke).transpose()?,
             http,
         })
     }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use hmac::{Hmac, KeyInit, Mac};
-use reqwest::Method;
-use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use http::Method;
+use http::header::CONTENT_TYPE;
 use serde::Serialize;
 use sha2::Sha256;
-use url::Url;
 
-use super::http::{JSON, secret_header};
+use super::base::{Base, JSON};
 use super::reply::{Asked, interpret};
 use super::target::Target;
+use super::transport::{Outgoing, secret_header};
 use super::values::Moment;
 use super::{Cause, Failure, Http, Lenient, Page, Service};
 use crate::config;
@@ -81,14 +81,14 @@ struct Purchase {
 
 pub struct Client {
     http: Arc<Http>,
-    url: Url,
+    base: Base,
     secret: Secret,
     clock: Clock,
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, service: &config::Service, clock: Clock) -> Self {
-        Self { http, url: service.url.clone(), secret: service.secret.clone(), clock }
+    pub fn new(http: Arc<Http>, service: &config::Service, clock: Clock) -> Result<Self, http::Error> {
+        Ok(Self { http, base: Base::new(&service.url)?, secret: service.secret.clone(), clock })
     }
 
     pub async fn quote(&self, user: HubId, amount: Ven, currency: String) -> Result<Quote, Failure> {
@@ -106,7 +106,7 @@ impl Client {
 
     /// A signed request needs a real buyer, so only `doctor --agent-key-file` can try the secret.
     pub async fn probe(&self) -> Result<(), Cause> {
-        self.http.probe(reqwest::Request::new(Method::GET, Target::new("/health").under(&self.url)?)).await
+        self.http.probe(self.base.get("/health")?).await
     }
 
     async fn ask<T: Lenient>(&self, user: HubId, path: &str, purchase: Option<Purchase>) -> Result<T, Failure> {
@@ -122,19 +122,17 @@ impl Client {
         exchange.await.map_err(|cause| self.http.failed(Service::Payments, cause, is_write))
     }
 
-    fn signed(&self, user: HubId, path: &str, body: Option<Vec<u8>>) -> Result<reqwest::Request, Cause> {
+    fn signed(&self, user: HubId, path: &str, body: Option<Vec<u8>>) -> Result<Outgoing, Cause> {
         let method = if body.is_some() { Method::POST } else { Method::GET };
         let timestamp = self.clock.now().seconds();
         let signature = signature(&self.secret, timestamp, &method, path, user, body.as_deref().unwrap_or_default());
-        let mut request = reqwest::Request::new(method, Target::new(path).under(&self.url)?);
+        let mut request = self.base.request(method, &Target::new(path), body.map(Into::into))?;
         let headers = request.headers_mut();
-        headers.insert(ACCEPT, JSON);
         headers.insert(CONTENT_TYPE, JSON);
         headers.insert("x-pay-timestamp", timestamp.into());
         headers.insert("x-pay-user", user.into());
         headers.insert("x-pay-role", ROLE.try_into()?);
         headers.insert("x-pay-signature", secret_header(&signature)?);
-        *request.body_mut() = body.map(Into::into);
         Ok(request)
     }
 }

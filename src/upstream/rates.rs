@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use reqwest::Method;
-use reqwest::header::ACCEPT;
+use http::Method;
+
 use url::Url;
 
-use super::http::JSON;
+use super::base::Base;
 use super::reply::{Asked, interpret};
 use super::target::Target;
 use super::{Cause, Failure, Http, Market, Service};
 
 pub struct Client {
     http: Arc<Http>,
-    url: Url,
+    base: Base,
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, url: &Url) -> Self {
-        Self { http, url: url.clone() }
+    pub fn new(http: Arc<Http>, url: &Url) -> Result<Self, http::Error> {
+        Ok(Self { http, base: Base::new(url)? })
     }
 
     pub async fn exchange(&self) -> Result<Market, Failure> {
@@ -34,15 +34,13 @@ impl Client {
     }
 
     pub async fn probe(&self) -> Result<(), Cause> {
-        self.http.probe(reqwest::Request::new(Method::GET, Target::new("/api/ven/exchange").under(&self.url)?)).await
+        self.http.probe(self.base.get("/api/ven/exchange")?).await
     }
 
     async fn get(&self, target: Option<Target>) -> Result<Market, Failure> {
         let exchange = async {
             let target = target.ok_or_else(|| Cause::Unreached("no such path".into()))?;
-            let mut request = reqwest::Request::new(Method::GET, target.under(&self.url)?);
-            request.headers_mut().insert(ACCEPT, JSON);
-            let response = self.http.exchange(request).await?;
+            let response = self.http.exchange(self.base.request(Method::GET, &target, None)?).await?;
             interpret(&response, &Asked::plainly(Service::Rates, &[]))?.into_data()?.ok_or(Cause::UnexpectedShape)
         };
         exchange.await.map_err(|cause| self.http.failed(Service::Rates, cause, false))

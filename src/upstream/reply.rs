@@ -1,10 +1,10 @@
 //! Decides what a reply means: data, a refusal, or nothing that can be trusted.
 
-use reqwest::header::RETRY_AFTER;
+use http::header::RETRY_AFTER;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::http::Response;
+use super::transport::Response;
 use super::{Cause, Lenient, Reading, Service};
 
 const MOST_REASON_CHARS: usize = 300;
@@ -78,7 +78,8 @@ fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> R
 }
 
 pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Result<Reply<T>, Cause> {
-    let lossy = String::from_utf8_lossy(&response.body);
+    // The strict check is many times quicker, and nearly always enough.
+    let lossy = str::from_utf8(&response.body).map_or_else(|_| String::from_utf8_lossy(&response.body), Into::into);
     let text = lossy.trim_start_matches('\u{feff}').trim();
     let envelope = if text.starts_with('{') { serde_json::from_str::<Envelope<T>>(text).ok() } else { None };
     let is_object = envelope.is_some();
@@ -89,9 +90,14 @@ pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Resul
         return Err(refusal(response, text, is_object.then_some(envelope), asked));
     }
 
+    // Read as bare data, an envelope that did not parse could pass for a result.
+    if text.starts_with('{') && !is_object {
+        return Err(Cause::Broken("the reply is not JSON".into()));
+    }
+    let wraps_data = envelope.data.is_some() || envelope.errors.is_some() || envelope.code.found().is_some();
     let affirmed = status.as_deref() == Some("success");
     let data = match status {
-        Some(_) if envelope.data.is_none() && envelope.errors.is_none() => bare(text, response.status)?,
+        Some(_) if !wraps_data => bare(text, response.status)?,
         Some(_) if affirmed => envelope.data.unwrap_or_default(),
         // Neither success nor error: for a write, nothing says whether it was done.
         Some(_) => return Err(Cause::UnexpectedShape),

@@ -3,9 +3,6 @@
 use std::fmt::{Display, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use url::Url;
-
-use super::Cause;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -34,9 +31,7 @@ impl Target {
         self
     }
 
-    /// Below a service's URL, keeping any path that it has.
-    pub fn under(&self, base: &Url) -> Result<Url, Cause> {
-        let url = [base.as_str().trim_end_matches('/'), &self.0].concat();
-        url.parse().map_err(|error| Cause::Unreached(format!("the URL is not usable: {error}")))
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }

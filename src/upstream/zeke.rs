@@ -6,17 +6,19 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use reqwest::Method;
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
+use http::Method;
+use http::header::{ACCEPT, AUTHORIZATION, HeaderValue};
+use http_body_util::{BodyExt, Limited};
+use hyper::body::Incoming;
 use serde_json::json;
 use sse_stream::SseByteStream;
 use tokio::sync::Mutex;
-use url::Url;
 
-use super::http::{JSON, MOST_REPLY_BYTES, secret_header, too_large, within};
+use super::base::Base;
 use super::hubid::Jwt;
 use super::reply::{Asked, interpret};
 use super::target::Target;
+use super::transport::{MOST_REPLY_BYTES, Outgoing, Response, secret_header, within};
 use super::{Cause, Failure, Http, Reading, Service};
 use crate::config;
 use crate::domain::{Clock, MINUTE, Time};
@@ -49,7 +51,7 @@ pub struct Answer {
 
 pub struct Client {
     http: Arc<Http>,
-    url: Url,
+    base: Base,
     token: Secret,
     timeout: Duration,
     clock: Clock,
@@ -58,8 +60,14 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, service: &config::Service, timeout: Duration, clock: Clock) -> Self {
-        Self { http, url: service.url.clone(), token: service.secret.clone(), timeout, clock, read_only: None.into() }
+    pub fn new(
+        http: Arc<Http>,
+        service: &config::Service,
+        timeout: Duration,
+        clock: Clock,
+    ) -> Result<Self, http::Error> {
+        let (base, token) = (Base::new(&service.url)?, service.secret.clone());
+        Ok(Self { http, base, token, timeout, clock, read_only: None.into() })
     }
 
     /// Without that mode, Zeke could send Ven with a caller's JWT. So any doubt means no.
@@ -70,7 +78,7 @@ impl Client {
         {
             return answer;
         }
-        let health = within(HEALTH_TIMEOUT, async { self.http.exchange(self.health_request()?).await });
+        let health = within(HEALTH_TIMEOUT, async { self.http.exchange(self.base.get("/health")?).await });
         // An unwell Zeke answers 503, and still lists what it can do.
         let health = health.await.ok().filter(|response| matches!(response.status, 200 | 503));
         let health =
@@ -81,11 +89,7 @@ impl Client {
     }
 
     pub async fn probe(&self) -> Result<(), Cause> {
-        self.http.probe(self.health_request()?).await
-    }
-
-    fn health_request(&self) -> Result<reqwest::Request, Cause> {
-        Ok(reqwest::Request::new(Method::GET, Target::new("/health").under(&self.url)?))
+        self.http.probe(self.base.get("/health")?).await
     }
 
     /// Give a `jwt` only if [`Self::has_read_only_mode`].
@@ -93,7 +97,7 @@ impl Client {
         let chat = within(self.timeout, async {
             let response = self.http.open(self.chat_request(message, thread, jwt)?).await?;
             if response.status().is_success() {
-                read_answer(response).await
+                read_answer(response.into_body()).await
             } else {
                 Err(self.refusal(response, jwt).await)
             }
@@ -108,7 +112,7 @@ impl Client {
     }
 
     /// Zeke puts `data` into its system prompt, so the caller's text goes only in `message`.
-    fn chat_request(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<reqwest::Request, Cause> {
+    fn chat_request(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<Outgoing, Cause> {
         let data = match jwt {
             Some(jwt) => json!({ "channel": CHANNEL, "hub_auth": jwt.expose(), "read_only": true, "signed_in": true }),
             None => json!({ "channel": CHANNEL, "signed_in": false, "note": PUBLIC_ONLY }),
@@ -117,28 +121,22 @@ impl Client {
         if let Some(thread) = thread {
             body["thread_id"] = thread.into();
         }
-        let mut request = reqwest::Request::new(Method::POST, Target::new("/chat").under(&self.url)?);
+        let mut request = self.base.request(Method::POST, &Target::new("/chat"), Some(body.to_string().into()))?;
         request.headers_mut().insert(AUTHORIZATION, secret_header(&format!("Bearer {}", self.token.expose()))?);
-        request.headers_mut().insert(CONTENT_TYPE, JSON);
-        *request.body_mut() = Some(body.to_string().into());
+        request.headers_mut().insert(ACCEPT, HeaderValue::from_static("text/event-stream, application/json"));
         Ok(request)
     }
 
-    async fn refusal(&self, response: reqwest::Response, jwt: Option<&Jwt>) -> Cause {
+    async fn refusal(&self, response: http::Response<Incoming>, jwt: Option<&Jwt>) -> Cause {
         let secrets = [self.token.expose(), jwt.map(Jwt::expose).unwrap_or_default()].map(str::as_bytes);
         let asked = Asked::plainly(Service::Zeke, &secrets);
-        let reply = super::http::Response::read(response).await.and_then(|response| interpret::<()>(&response, &asked));
+        let reply = Response::read(response).await.and_then(|response| interpret::<()>(&response, &asked));
         reply.err().unwrap_or(Cause::UnexpectedShape)
     }
 }
 
-async fn read_answer(response: reqwest::Response) -> Result<Answer, Cause> {
-    let mut received = 0;
-    let chunks = response.bytes_stream().map(move |chunk| {
-        let chunk = chunk?;
-        received += chunk.len();
-        if received > MOST_REPLY_BYTES { Err(too_large(MOST_REPLY_BYTES)) } else { Ok(chunk) }
-    });
+async fn read_answer(body: Incoming) -> Result<Answer, Cause> {
+    let chunks = Limited::new(body, MOST_REPLY_BYTES).map_err(std::io::Error::other).into_data_stream().boxed();
     // The last frame counts even if the stream ends without a blank line.
     let mut frames = pin!(SseByteStream::new(chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]))));
     let (mut answer, mut failed, mut any_event) = (Answer::default(), false, false);

@@ -69,12 +69,13 @@ async fn download(network: &dyn Network, url: &DocumentUrl) -> Result<(bytes::By
         let client = Http::direct(network.tls()).resolve_to_addrs(url.host(), &sockets).build()?;
         client.get(url.url().clone()).header(ACCEPT, "application/json").send().await
     };
-    let mut response = request.await.map_err(|error| Cause::from(error).to_string())?;
+    let response = request.await.map_err(|error| Cause::from(error).to_string())?;
     if response.status() != StatusCode::OK {
         return Err(format!("its server answered {}, and only 200 counts", response.status().as_u16()));
     }
-    let body = read_body(&mut response, MOST_BYTES).await.map_err(|cause| cause.to_string())?;
-    Ok((body, max_age(response.headers())))
+    let max_age = max_age(response.headers());
+    let body = read_body(reqwest::Body::from(response), MOST_BYTES).await.map_err(|cause| cause.to_string())?;
+    Ok((body, max_age))
 }
 
 fn max_age(headers: &HeaderMap) -> Option<Duration> {

@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
-use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderName, HeaderValue, InvalidHeaderValue};
-use url::Url;
+use http::header::{AUTHORIZATION, HeaderName, HeaderValue};
 
 use super::request::{Auth, Request};
 use crate::config::HubidApp;
 use crate::domain::ToolError;
 use crate::secrets::Secret;
-use crate::upstream::http::{JSON, secret_header};
+use crate::upstream::base::Base;
 use crate::upstream::reply::{Asked, interpret};
+use crate::upstream::transport::{Outgoing, secret_header};
 use crate::upstream::{Cause, Failure, Http, Lenient, Reply, Service};
 
 const PRIVATE_KEY: HeaderName = HeaderName::from_static("private-key");
@@ -38,17 +38,17 @@ impl Jwt {
 
 pub struct Client {
     pub(super) http: Arc<Http>,
-    pub(super) url: Url,
+    pub(super) base: Base,
     pub(super) client_id: String,
     public_key: HeaderValue,
     private_key: HeaderValue,
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, app: &HubidApp) -> Result<Self, InvalidHeaderValue> {
+    pub fn new(http: Arc<Http>, app: &HubidApp) -> Result<Self, http::Error> {
         Ok(Self {
             http,
-            url: app.url.clone(),
+            base: Base::new(&app.url)?,
             client_id: app.client_id.clone(),
             public_key: secret_header(app.public_key.expose())?,
             private_key: secret_header(app.private_key.expose())?,
@@ -79,10 +79,9 @@ impl Client {
         self.http.failed(Service::HubId, Cause::UnexpectedShape, was_write)
     }
 
-    fn prepare<T>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<reqwest::Request, Cause> {
-        let mut prepared = reqwest::Request::new(request.method.clone(), request.target.under(&self.url)?);
+    fn prepare<T>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<Outgoing, Cause> {
+        let mut prepared = self.base.request(request.method.clone(), &request.target, request.body.clone())?;
         let headers = prepared.headers_mut();
-        headers.insert(ACCEPT, JSON);
         match &request.auth {
             Auth::Caller => headers.insert(PRIVATE_KEY, self.private_key.clone()),
             Auth::Public | Auth::Renewal => headers.insert(PUBLIC_KEY, self.public_key.clone()),
@@ -91,10 +90,6 @@ impl Client {
         };
         if let Some(Jwt(bearer)) = jwt.filter(|_| request.needs_jwt()) {
             headers.insert(AUTHORIZATION, bearer.clone());
-        }
-        if let Some(body) = &request.body {
-            headers.insert(CONTENT_TYPE, JSON);
-            *prepared.body_mut() = Some(body.clone().into());
         }
         Ok(prepared)
     }

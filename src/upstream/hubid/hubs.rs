@@ -1,6 +1,6 @@
 //! Hubs and what they hold, and the public feeds.
 
-use reqwest::Method;
+use http::Method;
 use schemars::JsonSchema;
 use serde::de::{MapAccess, SeqAccess};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! Private messages and alerts.
 
-use reqwest::Method;
+use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;

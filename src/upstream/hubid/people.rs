@@ -1,6 +1,6 @@
 //! Profiles and friends.
 
-use reqwest::Method;
+use http::Method;
 use schemars::JsonSchema;
 use serde::de::MapAccess;
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 use std::marker::PhantomData;
 
 use bytes::Bytes;
-use reqwest::Method;
+use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

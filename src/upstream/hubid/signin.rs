@@ -1,8 +1,7 @@
 //! Getting, proving and renewing a JWT.
 
-use reqwest::Method;
+use http::Method;
 use serde_json::json;
-use url::Url;
 
 use super::people::{self, User};
 use super::request::{Auth, Request};
@@ -21,14 +20,13 @@ shape! {
 
 impl Client {
     /// Where a member's browser signs in. HubID does not encode `state` on the way back, so it must be URL-safe.
-    pub fn sign_in_url(&self, callback: &str, state: &Secret, site_name: &str) -> Option<Url> {
-        Target::new("/oauth/authorization?response_type=token")
+    pub fn sign_in_url(&self, callback: &str, state: &Secret, site_name: &str) -> Option<String> {
+        let target = Target::new("/oauth/authorization?response_type=token")
             .query("client_id", Some(&self.client_id))
             .query("redirect_uri", Some(callback))
             .query("state", Some(state.expose()))
-            .query("sitename", Some(site_name))
-            .under(&self.url)
-            .ok()
+            .query("sitename", Some(site_name));
+        self.base.uri(&target).ok().map(|uri| uri.to_string())
     }
 
     /// Whose JWT this is. We cannot verify one ourselves, so only HubID's word counts.

@@ -1,6 +1,6 @@
 //! The Ven wallet.
 
-use reqwest::Method;
+use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
