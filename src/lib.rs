@@ -44,7 +44,6 @@ mod pages;
 
 mod oauth;
 mod tools;
-mod web;
 
 mod writes;
 
@@ -58,6 +57,7 @@ mod upstream;
 
 mod logs;
 mod metrics;
+mod web;
 
 mod config;
 

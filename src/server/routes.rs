@@ -1,19 +1,29 @@
+//! What happens around every request: an id, the guard, and the headers that every reply gets.
+
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use actix_web::dev::{Service, ServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::dev::{Payload, Service, ServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::http::ConnectionType;
-use actix_web::http::header::{HeaderName, HeaderValue};
-use actix_web::{App, Error};
-use futures_util::future::Either;
+use actix_web::http::header::{HeaderName, HeaderValue, TRANSFER_ENCODING};
+use actix_web::{App, Error, HttpMessage};
+use futures_util::{StreamExt, stream};
 
-use super::guard::{self, Verdict};
+use super::guard::{self, Cors, Verdict};
 use super::{Services, health};
 use crate::logs::{REQUEST_ID, RequestId};
 
 const X_REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
-/// Every request is given an id and meets the guard. `/mcp` is answered there and then, without the router.
+enum Route<F> {
+    Answered(ServiceResponse),
+    /// Nearly every request, so it does not go through the router.
+    Mcp(ServiceRequest),
+    Other(F),
+}
+
 pub fn app(
     services: &Arc<Services>,
 ) -> App<
@@ -25,33 +35,57 @@ pub fn app(
         services.pages.routes(app);
     });
     let services = services.clone();
-    app.wrap_fn(move |request, router| {
-        let (services, id) = (services.clone(), RequestId::generate());
-        let verdict = REQUEST_ID.sync_scope(id, || guard::judge(&services.cx.settings, request.head()));
-        let Verdict { cors, answer } = verdict;
-        let routed = match answer {
-            None if !guard::is_mcp(request.path()) => Either::Left(router.call(request)),
-            answer => Either::Right((request.into_parts(), answer)),
+    app.wrap_fn(move |mut request, router| {
+        let (services, id, chunked_body) = (services.clone(), RequestId::generate(), hold_chunked_body(&mut request));
+        let Verdict { cors, answer } =
+            REQUEST_ID.sync_scope(id, || guard::judge(&services.cx.settings, request.head()));
+        let route = match answer {
+            Some(answer) => Route::Answered(request.into_response(answer)),
+            None if guard::is_mcp(request.path()) => Route::Mcp(request),
+            None => Route::Other(router.call(request)),
         };
-        REQUEST_ID.scope(id, async move {
-            let mut response = match routed {
-                Either::Left(routed) => routed.await?,
-                Either::Right(((request, _), Some(answer))) => ServiceResponse::new(request, answer),
-                Either::Right(((request, payload), None)) => {
+        // Boxed here, so that each of actix's wrappers moves a pointer and not the whole state of a call.
+        Box::pin(REQUEST_ID.scope(id, async move {
+            let mut response = match route {
+                Route::Answered(response) => response,
+                Route::Other(routed) => routed.await?,
+                Route::Mcp(mut request) => {
+                    let payload = request.take_payload();
                     let answer = services.mcp.serve(request.head(), payload).await;
-                    ServiceResponse::new(request, answer)
+                    request.into_response(answer)
                 }
             };
-            tracing::debug!(method = %response.request().method(), path = response.request().path(), status = response.status().as_u16(), "request");
-            let head = response.response_mut().head_mut();
-            cors.add_to(&mut head.headers);
-            if let Ok(id) = HeaderValue::from_str(id.as_str()) {
-                head.headers.insert(X_REQUEST_ID, id);
+            if let Some(body) = chunked_body {
+                response.response_mut().extensions_mut().insert(body);
             }
-            if services.draining.load(Ordering::Relaxed) {
-                head.set_connection_type(ConnectionType::Close);
-            }
+            finish(&services, &mut response, id, cors);
             Ok(response)
-        })
+        }))
     })
+}
+
+/// actix reads the rest of a chunked body that is dropped unread, however long it goes on. If the reply still holds
+/// it, actix closes the connection instead.
+fn hold_chunked_body(request: &mut ServiceRequest) -> Option<Rc<RefCell<Payload>>> {
+    request.headers().contains_key(TRANSFER_ENCODING).then(|| {
+        let body = Rc::new(RefCell::new(request.take_payload()));
+        let shared = body.clone();
+        let chunks = stream::poll_fn(move |cx| shared.borrow_mut().poll_next_unpin(cx));
+        request.set_payload(Payload::Stream { payload: Box::pin(chunks) });
+        body
+    })
+}
+
+fn finish(services: &Services, response: &mut ServiceResponse, id: RequestId, cors: Cors) {
+    let (request, status) = (response.request(), response.status().as_u16());
+    // Never the query: the callback's holds a JWT.
+    tracing::debug!(method = %request.method(), path = request.path(), status, "request");
+    let head = response.response_mut().head_mut();
+    cors.add_to(&mut head.headers);
+    if let Ok(id) = HeaderValue::from_str(id.as_str()) {
+        head.headers.insert(X_REQUEST_ID, id);
+    }
+    if services.draining.load(Ordering::Relaxed) {
+        head.set_connection_type(ConnectionType::Close);
+    }
 }
