@@ -8,7 +8,7 @@ use anyhow::Context as _;
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
-use tracing_appender::non_blocking::{NonBlocking, WorkerGuard};
+use tracing_appender::non_blocking::NonBlocking;
 
 use crate::config::Settings;
 use crate::domain::{Clock, Time};
@@ -28,7 +28,7 @@ pub struct Context {
     pub upstream: Upstream,
     pub metrics: Arc<Metrics>,
     pub audit_output: NonBlocking,
-    audit_flush: std::sync::Mutex<Option<WorkerGuard>>,
+    audit_flush: std::sync::Mutex<Option<logs::Flush>>,
     runtime: Handle,
     unfinished: TaskTracker,
 }
@@ -53,7 +53,7 @@ impl Context {
         Ok(Arc::new(Self {
             upstream: Upstream::new(&settings, clock.clone(), metrics.clone())?,
             digests: DigestKeys::new(&root),
-            audit_flush: Some(audit_flush).into(),
+            audit_flush: Some(audit_flush.into()).into(),
             runtime: Handle::current(),
             unfinished: TaskTracker::new(),
             settings,

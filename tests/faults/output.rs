@@ -43,7 +43,6 @@ async fn a_blocked_standard_output_stops_nothing() {
 }
 
 #[tokio::test]
-#[ignore = "fault"]
 async fn a_log_that_is_blocked_until_its_queue_overflows_stops_nothing_either() {
     const MORE_THAN_THE_QUEUE_HOLDS: usize = 18_000;
     let setup = setup();
