@@ -8,22 +8,23 @@ use crate::domain::{DAY, MINUTE, Time};
 /// Anyone can register, so only this many clients that never connected are kept.
 const MOST_UNUSED_CLIENTS: i64 = 50_000;
 
-/// Applies `$action` to at most 1,000 rows that meet `$dead`. That stands twice, because after waiting for a row that
-/// has just come back to life, PostgreSQL checks only the outer condition again.
-macro_rules! some {
-    ($action:literal, $table:literal, $key:literal, $dead:literal) => {
+/// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 1,000, and any that tie with them.
+///
+/// The outer condition is whole, because after waiting for a row that has just come back to life, PostgreSQL checks
+/// only that again.
+macro_rules! oldest {
+    ($action:expr, $table:literal, $time:literal $(, $also:literal)?) => {
         concat!(
-            concat!($action, " WHERE ", $dead, " AND (", $key, ") IN "),
-            concat!("(SELECT ", $key, " FROM ", $table, " WHERE ", $dead, " LIMIT 1000)"),
+            concat!($action, " WHERE ", $($also, " AND ",)? $time, " <= (SELECT MAX(", $time, ") FROM "),
+            concat!("(SELECT ", $time, " FROM ", $table, " WHERE ", $($also, " AND ",)? $time, " < $1"),
+            concat!(" ORDER BY ", $time, " LIMIT 1000) oldest)"),
         )
     };
 }
 
 macro_rules! delete {
-    ($table:literal by $key:literal) => { delete!($table by $key if "expires_at < $1") };
-    ($table:literal by $key:literal if $dead:literal) => {
-        concat!("DELETE FROM ", $table, some!("", $table, $key, $dead))
-    };
+    ($table:literal) => { delete!($table, "expires_at") };
+    ($table:literal, $($rest:literal),+) => { oldest!(concat!("DELETE FROM ", $table), $table, $($rest),+) };
 }
 
 impl Store {
@@ -38,38 +39,38 @@ impl Store {
         let newest_surplus = "SELECT unused_since FROM clients WHERE unused_since IS NOT NULL
                               ORDER BY unused_since DESC LIMIT 1 OFFSET $1";
         let surplus = self.column::<Time>(sql!(newest_surplus, MOST_UNUSED_CLIENTS)).await?.pop();
-        let expire = some!(
+        let expire = oldest!(
             "UPDATE connections SET ended_at = expires_at, sealed = NULL",
             "connections",
-            "id",
-            "ended_at IS NULL AND expires_at < $1"
+            "expires_at",
+            "ended_at IS NULL"
         );
-        let forget_send_keys = some!(
+        let forget_send_keys = oldest!(
             "UPDATE writes SET key_digest = NULL, result = NULL, expires_at = NULL",
             "writes",
-            "id",
-            "expires_at < $1 AND amount IS NOT NULL"
+            "expires_at",
+            "amount IS NOT NULL"
         );
         let steps = [
             // A code may be issued at the very end of its request, and outlive it.
-            ("requests", delete!("authorizations" by "id"), (now - 5 * MINUTE).millis()),
-            ("hubid_logins", delete!("hubid_logins" by "state"), now.millis()),
-            ("page_sign_ins", delete!("page_sessions" by "id"), now.millis()),
+            ("requests", delete!("authorizations"), (now - 5 * MINUTE).millis()),
+            ("hubid_logins", delete!("hubid_logins"), now.millis()),
+            ("page_sign_ins", delete!("page_sessions"), now.millis()),
             // A device that polls late still hears that its code expired.
-            ("device_codes", delete!("device_codes" by "digest"), (now - DAY).millis()),
-            ("idempotency_keys", delete!("writes" by "id" if "expires_at < $1 AND amount IS NULL"), now.millis()),
+            ("device_codes", delete!("device_codes"), (now - DAY).millis()),
+            ("idempotency_keys", delete!("writes", "expires_at", "amount IS NULL"), now.millis()),
             ("send_keys", forget_send_keys, now.millis()),
-            ("zeke_threads", delete!("zeke_threads" by "digest"), now.millis()),
-            ("changes", delete!("changes" by "seq"), now.millis()),
-            ("rate_counters", delete!("rate_counters" by "minute, name, process" if "minute < $1"), now.minute()),
-            ("access_tokens", delete!("access_tokens" by "digest"), retained.millis()),
-            ("refresh_tokens", delete!("refresh_tokens" by "digest"), retained.millis()),
+            ("zeke_threads", delete!("zeke_threads"), now.millis()),
+            ("changes", delete!("changes"), now.millis()),
+            ("rate_counters", delete!("rate_counters", "minute"), now.minute()),
+            ("access_tokens", delete!("access_tokens"), retained.millis()),
+            ("refresh_tokens", delete!("refresh_tokens"), retained.millis()),
             ("expired_connections", expire, now.millis()),
-            ("ended_connections", delete!("connections" by "id" if "ended_at < $1"), retained.millis()),
+            ("ended_connections", delete!("connections", "ended_at"), retained.millis()),
             (
                 "unused_clients",
-                delete!("clients" by "id" if "unused_since <= $1"),
-                surplus.unwrap_or(retained).max(retained).millis(),
+                delete!("clients", "unused_since"),
+                surplus.unwrap_or(retained).max(retained).millis() + 1,
             ),
         ];
         let mut removed = Vec::new();
