@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::chaos::{Chaos, Sample};
 use super::visit::{PATIENT, Visit};
-use super::{CAP_PER_DAY, CAP_PER_SEND, PEOPLE, Soak};
+use super::{CAP_PER_DAY, CAP_PER_SEND, Soak};
 use crate::rig::{count, eventually, open_database, operate};
 
 /// Four that read and six that write.
@@ -26,7 +26,7 @@ pub async fn judge(soak: &Soak, mut chaos: Chaos<'_>, visits: Vec<Visit<'_>>) {
     eventually("every send has ended", async || count(&mut database, in_flight).await == 0).await;
 
     stream::iter(&visits).for_each_concurrent(16, |visit| connections(soak, &chaos, visit)).await;
-    resources(&chaos).await;
+    resources(soak, &chaos).await;
     for process in &mut chaos.processes {
         process.stop().await;
     }
@@ -130,7 +130,7 @@ async fn connections(soak: &Soak, chaos: &Chaos<'_>, visit: &Visit<'_>) {
     }
 }
 
-async fn resources(chaos: &Chaos<'_>) {
+async fn resources(soak: &Soak, chaos: &Chaos<'_>) {
     let peak = |samples: &[Sample]| {
         samples.iter().fold(Sample::default(), |peak, sample| Sample {
             resident_mib: peak.resident_mib.max(sample.resident_mib),
@@ -142,7 +142,7 @@ async fn resources(chaos: &Chaos<'_>) {
     let (earlier, later) = (peak(earlier), peak(later));
     println!("after the last kill, first half: {earlier:?}\nafter the last kill, second half: {later:?}");
     assert!(later.resident_mib <= earlier.resident_mib + 24, "memory grows");
-    assert!(later.open_files <= OPEN_FILES_AT_REST + 20 * PEOPLE as usize, "open files grow");
+    assert!(later.open_files <= OPEN_FILES_AT_REST + 20 * soak.people as usize, "open files grow");
     eventually("files and database connections are given back", async || {
         let Sample { open_files, database_connections, .. } = chaos.sample();
         open_files <= OPEN_FILES_AT_REST

@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | `SOAK_SENDS` | 400 | Distinct sends, at least. Repeats of a key are not counted. |
 //! | `SOAK_KILLS` | 4 | SIGKILL or SIGTERM, over the first two thirds of the sends. |
+//! | `SOAK_PEOPLE` | 12 | How many are at work at once, each with two connections. |
 //! | `SOAK_SEED` | 1 | Fixes every choice, though not how the processes interleave. |
 //! | `SOAK_SECONDS` | 600 | After this, the run is judged as it stands, and fails for being short. |
 //! | `SOAK_RESTART_DATABASE` | none | A shell command that restarts PostgreSQL and waits until it is back. |
@@ -21,15 +22,14 @@ use std::collections::BTreeMap;
 use std::env;
 use std::time::{Duration, Instant};
 
-use futures_util::future::join_all;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use hub_mcp::testing::Setup;
 
 use self::chaos::Chaos;
 use crate::rig::Link;
 use crate::support::{Site, setup};
 
-/// People at work at once, each with two connections.
-const PEOPLE: u64 = 12;
 /// In hundredths of a Ven. Everyone tries to send a little more than the day allows.
 const CAP_PER_SEND: i64 = 500;
 const CAP_PER_DAY: i64 = 10_000;
@@ -38,6 +38,7 @@ const CAP_PER_DAY: i64 = 10_000;
 struct Soak {
     setup: Setup,
     seed: u64,
+    people: u64,
     /// As a load balancer knows them: `None` while one is down.
     replicas: RefCell<Vec<Option<Site>>>,
     turn: Cell<usize>,
@@ -79,6 +80,7 @@ async fn no_fault_moves_ven_twice_or_loses_a_record() {
     let soak = Soak {
         setup: setup.set("DATABASE_URL", url),
         seed: number("SOAK_SEED", 1),
+        people: number("SOAK_PEOPLE", 12),
         replicas: vec![None; if link.is_some() { 2 } else { 1 }].into(),
         turn: 0.into(),
         over: false.into(),
@@ -87,11 +89,11 @@ async fn no_fault_moves_ven_twice_or_loses_a_record() {
 
     let mut chaos = Chaos::start(&soak, link).await;
     let deadline = began + Duration::from_secs(number("SOAK_SECONDS", 600));
-    let people = join_all((0..PEOPLE).map(|number| visit::one_after_another(&soak, number)));
-    let ((), visits) = tokio::join!(chaos.run(sends, kills, deadline), people);
+    let people = FuturesUnordered::from_iter((0..soak.people).map(|number| visit::one_after_another(&soak, number)));
+    let ((), visits) = tokio::join!(chaos.run(sends, kills, deadline), people.concat());
     println!("seed {}, {} s of load", soak.seed, began.elapsed().as_secs());
 
-    judge::judge(&soak, chaos, visits.into_iter().flatten().collect()).await;
+    judge::judge(&soak, chaos, visits).await;
     soak.tally.borrow().iter().for_each(|(what, count)| println!("{count:>9}  {what}"));
     let killed = soak.noted("SIGKILL") + soak.noted("SIGTERM");
     assert!(soak.noted("sends") >= sends && killed >= kills, "all held, but the run passed SOAK_SECONDS");
