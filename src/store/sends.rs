@@ -110,7 +110,7 @@ impl Tx {
     pub(super) async fn cancel_orphaned_sends(&self, now: Time) -> Result<()> {
         self.run(sql!(
             "UPDATE writes SET state = 'cancelled', result = NULL, ends_at = $1, expires_at = $2, counts_until = 0
-             WHERE state = 'awaiting_member'
+             WHERE state = 'awaiting_member' AND ends_at > $1
                AND EXISTS (SELECT 1 FROM connections c WHERE c.id = writes.connection_id AND c.ended_at IS NOT NULL)",
             now,
             now + DAY,

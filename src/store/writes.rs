@@ -74,10 +74,13 @@ impl Db {
 
 impl Tx {
     /// Counts a write against its connection's limit, and holds that connection's row.
+    ///
+    /// A replica whose clock is a little behind counts in the newer minute, or the two would keep resetting the count.
     pub async fn count_write(&self, id: Id, token: Digest, tool: &str, now: Time) -> Result<Option<WriteStanding>> {
         self.optional(sql!(
             "UPDATE connections
-             SET write_count = CASE WHEN write_minute = $1 THEN write_count + 1 ELSE 1 END, write_minute = $1
+             SET write_count = CASE WHEN write_minute IN ($1, $1 + 1) THEN write_count + 1 ELSE 1 END,
+                 write_minute = CASE WHEN write_minute = $1 + 1 THEN write_minute ELSE $1 END
              WHERE id = $2
              RETURNING *, (SELECT COUNT(*) FROM access_tokens WHERE digest = $3) AS tokens,
                           (SELECT COUNT(*) FROM disabled_tools WHERE name = $4) AS kill_switches",
@@ -121,11 +124,13 @@ impl Tx {
         .map(drop)
     }
 
-    /// Stores a write's new state, if it is still in one of the states `from`. That decides every race.
-    pub async fn move_write(&self, write: &Write, from: [WriteState; 2]) -> Result<bool> {
+    /// Stores a write's new state, if it is still in one of the (at most three) states `from`. That decides every
+    /// race. It can free the write's key, but never takes back one that has been freed.
+    pub async fn move_write(&self, write: &Write, from: &[WriteState]) -> Result<bool> {
         let moved = self.run(sql!(
-            "UPDATE writes SET state = $1, result = $2, key_digest = $3, ends_at = $4, expires_at = $5, counts_until = $6
-             WHERE id = $7 AND state IN ($8, $9)",
+            "UPDATE writes SET state = $1, result = $2, key_digest = CASE WHEN key_digest = $3 THEN key_digest END,
+                               ends_at = $4, expires_at = $5, counts_until = $6
+             WHERE id = $7 AND state IN ($8, $9, $10)",
             write.state,
             &write.result,
             write.key_digest,
@@ -133,8 +138,9 @@ impl Tx {
             write.expires_at,
             write.send.as_ref().map(|send| send.counts_until),
             write.id,
-            from[0],
-            from[1],
+            from.first(),
+            from.get(1),
+            from.get(2),
         ));
         Ok(moved.await? == 1)
     }

@@ -33,7 +33,7 @@ pub async fn deny(cx: &Arc<Context>, mut write: Write) -> store::Result<()> {
     if state_at(&write, cx.now()) == AwaitingMember {
         enter(&mut write, Denied, cx.now(), None);
         let entry = Entry::of_state(&write);
-        audit::transition(cx, write, [AwaitingMember; 2], entry).await?;
+        audit::transition(cx, write, &[AwaitingMember], entry).await?;
     }
     Ok(())
 }
@@ -56,7 +56,7 @@ async fn release(cx: &Context, tx: &Tx, mut write: Write) -> store::Result<(Opti
             (None, Entry::of_state(&write))
         }
     };
-    Ok(if tx.move_write(&write, [AwaitingMember; 2]).await? { (released, Some(entry)) } else { (None, None) })
+    Ok(if tx.move_write(&write, &[AwaitingMember]).await? { (released, Some(entry)) } else { (None, None) })
 }
 
 /// In the hour that a send may wait, its scope, its tool or its caps may have been taken away.

@@ -66,7 +66,7 @@ where
 pub(super) async fn transition(
     cx: &Arc<Context>,
     write: Write,
-    from: [WriteState; 2],
+    from: &'static [WriteState],
     entry: Entry,
 ) -> store::Result<bool> {
     commit(cx, move |_, tx| {

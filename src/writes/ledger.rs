@@ -6,9 +6,9 @@ use super::audit::{self, Entry};
 use super::lifecycle::{enter, state_at};
 use super::send::Receipt;
 use crate::context::Context;
-use crate::domain::WriteState::{Done, InFlight, NotSent, Unknown};
+use crate::domain::WriteState::{AwaitingMember, Done, InFlight, NotSent, Unknown};
 use crate::domain::{DAY, Id};
-use crate::store::{self, StoreError};
+use crate::store::{self, StoreError, Write};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettleError {
@@ -24,14 +24,20 @@ pub enum SettleError {
 
 /// Stores and audits the writes whose time has passed. After a crash, this is what gives a send its audit record.
 pub async fn record_lapses(cx: &Arc<Context>) -> store::Result<()> {
-    let now = cx.now();
-    for mut write in cx.store.lapsed_writes(now).await? {
-        let (from, to, at) = (write.state, state_at(&write, now), write.ends_at);
-        enter(&mut write, to, at, None);
-        let (id, entry) = (write.id, Entry::of_state(&write));
-        if audit::transition(cx, write, [from; 2], entry).await? && to == Unknown {
-            tracing::warn!(%id, "a write passed its deadline, so its outcome is unknown");
-        }
+    for write in cx.store.lapsed_writes(cx.now()).await? {
+        record_lapse(cx, write).await?;
+    }
+    Ok(())
+}
+
+/// `write` is in flight or waits for the member, and its time has passed.
+pub(super) async fn record_lapse(cx: &Arc<Context>, mut write: Write) -> store::Result<()> {
+    let from = if write.state == InFlight { &[InFlight] } else { &[AwaitingMember] };
+    let (to, at) = (state_at(&write, write.ends_at), write.ends_at);
+    enter(&mut write, to, at, None);
+    let (id, entry) = (write.id, Entry::of_state(&write));
+    if audit::transition(cx, write, from, entry).await? && to == Unknown {
+        tracing::warn!(%id, "a write passed its deadline, so its outcome is unknown");
     }
     Ok(())
 }
@@ -46,8 +52,8 @@ pub async fn settle(cx: &Arc<Context>, id: Id, sent: bool) -> Result<(), SettleE
         Unknown => enter(&mut write, NotSent, ended_at, None),
         state => return Err(SettleError::NotUnknown(state.send_status())),
     }
-    write.expires_at = Some(now + DAY);
+    write.expires_at = Some(now.max(ended_at) + DAY);
     let outcome = if sent { "settled_sent" } else { "settled_not_sent" };
     let entry = Entry::of(&write, outcome, write.result.as_deref().unwrap_or_default());
-    audit::transition(cx, write, [InFlight, Unknown], entry).await?.then_some(()).ok_or(SettleError::Changed)
+    audit::transition(cx, write, &[InFlight, Unknown], entry).await?.then_some(()).ok_or(SettleError::Changed)
 }

@@ -12,6 +12,8 @@ mod mandate;
 mod perform;
 mod replay;
 mod send;
+#[cfg(test)]
+mod tests;
 
 pub use claim::{Intent, Spend};
 pub use lifecycle::state_at;

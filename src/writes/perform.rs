@@ -10,7 +10,7 @@ use super::claim::{Claim, Intent, claim};
 use super::lifecycle::enter;
 use super::replay;
 use crate::context::Context;
-use crate::domain::WriteState::{AwaitingOwner, InFlight, Refused, Unknown};
+use crate::domain::WriteState::{AwaitingOwner, InFlight, NotSent, Refused, Unknown};
 use crate::domain::{ToolError, WriteState};
 use crate::store::{self, Write};
 
@@ -84,8 +84,13 @@ pub(super) async fn carry_out(
         tracing::warn!(id = %write.id, tool = write.tool, "the outcome of a write is unknown");
     }
 
-    // If this outlasted the deadline, what we have learnt since still replaces "unknown".
-    let from = if state == Unknown { [InFlight, InFlight] } else { [InFlight, Unknown] };
+    // If this outlasted the deadline, what we have learnt since still replaces "unknown". Ven that moved also
+    // overrules an operator who looked for it too soon.
+    let from: &[_] = match state {
+        Unknown => &[InFlight],
+        Refused => &[InFlight, Unknown],
+        _ => &[InFlight, Unknown, NotSent],
+    };
     let record = || audit::transition(cx, write.clone(), from, entry.clone());
     match store::persist(cx.write_deadline(), record).await {
         Ok(_) => outcome.map(|done| done.json),

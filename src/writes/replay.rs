@@ -1,28 +1,39 @@
 //! What a repeated key gives: the first call's result, as it now stands.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::value::RawValue;
 
+use super::ledger::record_lapse;
 use super::lifecycle::state_at;
 use crate::context::Context;
 use crate::domain::{ToolError, WriteState};
 use crate::store::Write;
 
 /// The first call may be in another process, so the store is polled, less and less often.
-pub async fn when_ended(cx: &Context, mut write: Write) -> Result<String, ToolError> {
+pub async fn when_ended(cx: &Arc<Context>, mut write: Write) -> Result<String, ToolError> {
     let mut pause = Duration::from_millis(5);
-    while state_at(&write, cx.now()) == WriteState::InFlight {
+    loop {
+        match (write.state, state_at(&write, cx.now())) {
+            (_, WriteState::InFlight) => {}
+            // Stored before it is told: a replica whose clock is behind could otherwise still release the send.
+            (WriteState::AwaitingMember, WriteState::Expired) => record_lapse(cx, write.clone()).await?,
+            (_, state) => return result_of(write, state),
+        }
         tokio::time::sleep(pause).await;
         pause = (pause * 2).min(Duration::from_millis(250));
         if let Ok(Some(latest)) = cx.store.write_by_id(write.id).await {
             write = latest;
         }
     }
+}
+
+fn result_of(write: Write, state: WriteState) -> Result<String, ToolError> {
     let not_sent =
         |why: &str| Err(ToolError::Refused(format!("{why} No Ven moved. A new send needs a new idempotency_key.")));
-    let (state, result) = (state_at(&write, cx.now()), write.result.unwrap_or_default());
+    let result = write.result.unwrap_or_default();
     match state {
         WriteState::Done | WriteState::AwaitingMember | WriteState::AwaitingOwner => marked_as_replay(&result),
         WriteState::InFlight => Err(still_in_flight()),

@@ -83,9 +83,13 @@ pub async fn deliver(
     let Reply { data, status, affirmed, replayed } =
         sessions.ask(session, &wallet::send(session.principal.kind, transfer)).await?;
     let said = data.found().unwrap_or_default();
+    // Mandala may remember a key for longer than we do, and then answers for the send that it was first used for.
+    let of_another_send =
+        replayed && said.amount.is_some_and(|Amount(amount)| Ven::try_from(amount) != Ok(transfer.amount));
+    let confirmed = (affirmed || names_a_transfer(&said)) && !of_another_send;
     let receipt = match (said.status.as_deref(), status) {
         (Some("pending_approval"), _) => Receipt::awaiting_owner(transfer, said.approval_id),
-        (None | Some("success" | "sent" | "completed"), 200 | 201) if affirmed || names_a_transfer(&said) => {
+        (None | Some("success" | "sent" | "completed"), 200 | 201) if confirmed => {
             let receipt = Receipt::sent(transfer);
             // HubID gives 0 for an email address that is nobody's yet.
             Receipt { to: said.to.filter(|to| *to > 0).or(receipt.to), balance_after: said.balance, ..receipt }

@@ -36,8 +36,9 @@ pub struct WhichHub {
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 enum IdOrSlug {
-    Id(#[schemars(range(min = 1))] i64),
+    // First, or a slug such as "1e3" would be read as a number.
     Slug(#[schemars(length(min = 1))] String),
+    Id(#[schemars(range(min = 1))] i64),
 }
 
 impl Tool for Get {

@@ -1,0 +1,81 @@
+//! An agent sends only through Mandala.
+
+use hub_mcp::sandbox::{Fault, Policy};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::world::*;
+
+/// Its owner holds sends above 50 Ven, and refuses those above 80.
+async fn start() -> (World, Payer) {
+    let world = World::start().await;
+    let agent = world.connect(&world.sandbox.add_agent(Policy { hold_above: 5000, refuse_above: 8000 }), &[]).await;
+    (world, agent)
+}
+
+#[tokio::test]
+async fn an_agent_sends_and_requests_through_mandala_with_its_key() {
+    let (world, pip) = start().await;
+
+    pip.pays(&with(&payment(1, "a"), json!({ "idempotency_key": "plain-key" }))).await;
+    pip.pays(&with(&payment(2, "b"), json!({ "idempotency_key": "clé\r\nde Pip" }))).await;
+    let request = json!({ "from_user_id": BRAM, "amount": 3, "message": "Tea", "idempotency_key": "other-key" });
+    pip.connection.call("ven_request", request).await.assert_ok();
+
+    let requests = [AGENT_SEND, "POST /mandala/request"].map(|route| world.sandbox.requests(route)).concat();
+    let keys: Vec<_> = requests.iter().map(|request| &request.headers["idempotency-key"]).collect();
+    assert_eq!(keys, ["plain-key", &hex::encode(Sha256::digest("clé\r\nde Pip")), "other-key"]);
+    assert_eq!((world.moved(), world.sandbox.violations()), (vec![100, 200], vec![]));
+}
+
+#[tokio::test]
+async fn a_send_that_waits_for_the_owner_counts_for_24_hours_and_is_not_sent_again() {
+    let (world, pip) = start().await;
+    let lantern = payment(60, "lantern");
+
+    let pending = pip.send(&lantern).await.assert_ok();
+    assert_eq!(pending["status"], "pending_approval");
+    assert!(pending["approval_id"].is_u64() && pending.get("approval_url").is_none());
+
+    world.clock.advance(DAY - 5 * MINUTE);
+    assert_eq!(pip.send(&lantern).await.assert_ok(), with(&pending, json!({ "replayed": true })));
+    pip.send(&rekeyed(&lantern, "1")).await.assert_error("status: awaiting_owner");
+    assert_eq!(pip.remaining().await, 440);
+    world.clock.advance(5 * MINUTE);
+    assert_eq!(pip.remaining().await, 500);
+    assert_eq!((world.sandbox.requests(AGENT_SEND).len(), world.moved()), (1, vec![]));
+}
+
+#[tokio::test]
+async fn each_of_mandalas_replies_has_its_outcome() {
+    let (world, pip) = start().await;
+    let answer = async |amount: u8, fault| {
+        world.sandbox.fault(AGENT_SEND, fault);
+        pip.send(&payment(amount, &amount.to_string())).await
+    };
+    let replay_of = |amount| {
+        Fault::reply(200, json!({ "status": "success", "data": { "amount": amount } }))
+            .header("idempotent-replayed", "true")
+    };
+
+    pip.send(&payment(81, "large")).await.assert_error("policy does not allow");
+    let bare = answer(1, Fault::reply(202, json!({ "status": "pending_approval", "approval_id": "31" }))).await;
+    assert_eq!(bare.assert_ok()["approval_id"], 31);
+    assert_eq!(answer(2, Fault::reply(200, json!({ "transaction_id": 9 }))).await.assert_ok()["status"], "sent");
+    answer(3, Fault::error(409, "Still running")).await.assert_error(UNKNOWN);
+    assert_eq!(answer(4, replay_of(4)).await.assert_ok()["replayed"], true);
+    // Mandala remembers the key from another send, so nothing says that this one was made.
+    answer(5, replay_of(4)).await.assert_error(UNKNOWN);
+
+    assert_eq!(pip.remaining().await, 485);
+}
+
+#[tokio::test]
+async fn an_agent_is_never_held_by_the_members_threshold() {
+    let world = World::with(&[("VEN_APPROVAL_ABOVE", "1")]).await;
+    let pip = world.connect(&world.sandbox.add_agent(Policy::UNLIMITED), &[]).await;
+
+    pip.pays(&payment(100, "a")).await;
+
+    pip.send(&payment(101, "b")).await.assert_error("Over the cap");
+}
