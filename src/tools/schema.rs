@@ -46,6 +46,7 @@ fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Object {
         settings.with_transform(no_bare_true).with_transform(RecursiveTransform(move |schema: &mut Schema| {
             if let Some(schema) = schema.as_object_mut() {
                 drop_null(schema);
+                list_names(schema);
                 drop_noise(schema, is_output);
             }
         }));
@@ -72,6 +73,19 @@ fn drop_null(schema: &mut Object) {
         if let [only] = &mut types[..] {
             schema["type"] = only.take();
         }
+    }
+}
+
+/// An enum whose variants have doc comments comes as a `oneOf`, and is still only a list of names.
+fn list_names(schema: &mut Object) {
+    let names_in = |choice: &Value| {
+        let names = choice.get("const").map(|name| vec![name.clone()]).or_else(|| choice["enum"].as_array().cloned());
+        names.filter(|_| choice["type"] == "string")
+    };
+    let choices = schema.get("oneOf").and_then(Value::as_array);
+    if let Some(names) = choices.and_then(|choices| choices.iter().map(names_in).collect::<Option<Vec<_>>>()) {
+        schema.remove("oneOf");
+        schema.extend([("type".into(), "string".into()), ("enum".into(), names.concat().into())]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Amounts are exact, and a send that is wrongly put never leaves.
 
-use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use crate::support::Reply;
@@ -8,7 +8,6 @@ use crate::world::*;
 
 #[tokio::test]
 async fn every_amount_from_a_hundredth_to_a_hundred_arrives_exactly() {
-    const PAYERS: usize = 50;
     let world = World::with(&[("VEN_SEND_PER_DAY", "1000000")]).await;
     world.sandbox.record(false);
     let all: Vec<i64> = (1..=10_000).collect();
@@ -18,17 +17,18 @@ async fn every_amount_from_a_hundredth_to_a_hundred_arrives_exactly() {
         json!({ "jsonrpc": "2.0", "id": hundredths, "method": "tools/call", "params": params })
     };
 
-    join_all(all.chunks(all.len() / PAYERS).map(async |share| {
-        let payer = world.member().await;
-        for batch in share.chunks(20) {
-            let replies = Reply::to(payer.connection.post(&batch.iter().map(call).collect())).await;
-            for (place, &hundredths) in batch.iter().enumerate() {
-                let said = &replies.json[place]["result"]["structuredContent"]["amount"];
-                assert_eq!(said.as_f64(), number(hundredths).as_f64(), "{}", replies.text);
+    stream::iter(all.chunks(200))
+        .for_each_concurrent(24, async |share| {
+            let payer = world.member().await;
+            for batch in share.chunks(20) {
+                let replies = Reply::to(payer.connection.post(&batch.iter().map(call).collect())).await;
+                for (place, &hundredths) in batch.iter().enumerate() {
+                    let said = &replies.json[place]["result"]["structuredContent"]["amount"];
+                    assert_eq!(said.as_f64(), number(hundredths).as_f64(), "{}", replies.text);
+                }
             }
-        }
-    }))
-    .await;
+        })
+        .await;
 
     let mut transfers = world.sandbox.transfers();
     transfers.sort_by_key(|transfer| transfer.hundredths);

@@ -1,0 +1,130 @@
+//! Keeping a HubID JWT alive.
+
+use futures_util::future::join_all;
+use hub_mcp::sandbox::Fault;
+use serde_json::json;
+
+use crate::seat::*;
+use crate::support::{Connection, Outcome};
+
+const RENEW: &str = "PUT /token";
+const EXCHANGE: &str = "POST /mandala/key/token";
+
+async fn read(connection: &Connection) -> Outcome {
+    connection.call("hubs_list", json!({})).await
+}
+
+#[track_caller]
+fn assert_challenged(Outcome(reply): Outcome) {
+    assert_eq!(reply.status, 401);
+    assert!(reply.header("www-authenticate").unwrap().contains("invalid_token"));
+}
+
+#[tokio::test]
+async fn a_members_jwt_is_renewed_five_minutes_early_and_once_however_many_wait() {
+    let seat = Seat::start().await;
+    let (_replica, elsewhere) = seat.replica(&[]).await;
+    seat.clock.advance(DAY - 10 * MINUTE);
+    read(&seat.ada).await.assert_ok();
+    assert_eq!(seat.count(RENEW), 0);
+
+    seat.clock.advance(6 * MINUTE);
+    let outcomes = join_all([&seat.ada, &elsewhere].repeat(6).into_iter().map(read)).await;
+
+    outcomes.iter().for_each(|outcome| drop(outcome.assert_ok()));
+    assert_eq!((seat.count(RENEW), seat.sandbox.violations()), (1, vec![]));
+}
+
+#[tokio::test]
+async fn a_replica_whose_jwt_another_has_voided_takes_the_stored_one() {
+    let seat = Seat::start().await;
+    let (_replica, elsewhere) = seat.replica(&[]).await;
+    read(&elsewhere).await.assert_ok();
+
+    seat.sandbox.expire_jwts(ADA);
+    read(&seat.ada).await.assert_ok();
+    read(&elsewhere).await.assert_ok();
+
+    assert_eq!(seat.count(RENEW), 1);
+}
+
+#[tokio::test]
+async fn an_agents_key_is_exchanged_again_after_50_minutes() {
+    let seat = Seat::start().await;
+    let pip = seat.connect("pip", "").await;
+    for (minutes, exchanges) in [(45, 1), (5, 2)] {
+        seat.clock.advance(minutes * MINUTE);
+        read(&pip).await.assert_ok();
+        assert_eq!(seat.count(EXCHANGE), exchanges);
+    }
+
+    seat.sandbox.revoke(seat.sandbox.person("pip").unwrap().id);
+    assert_challenged(read(&pip).await);
+    assert!(!pip.is_live().await);
+}
+
+#[tokio::test]
+async fn a_refused_jwt_is_renewed_and_the_call_repeated_once_only() {
+    let seat = Seat::start().await;
+    let refusals = [
+        Fault::reply(401, ""),
+        Fault::reply(200, json!({ "error": "token_invalid" })),
+        Fault::reply(403, json!({ "status": "error", "errors": "Too old", "error_code": "token_stale" })),
+    ];
+    for refusal in refusals {
+        seat.call_with(refusal, "hubs_list", json!({})).await.assert_ok();
+    }
+    assert_eq!((seat.count(RENEW), seat.count("GET /user/hubs")), (3, 6));
+
+    seat.sandbox.fault("GET /user/hubs", Fault::reply(401, "").always());
+    assert_challenged(read(&seat.ada).await);
+    assert_eq!((seat.count(RENEW), seat.count("GET /user/hubs")), (4, 8));
+    assert!(seat.ada.is_live().await);
+}
+
+#[tokio::test]
+async fn the_connection_ends_when_hubid_stops_renewing() {
+    let seat = Seat::start().await;
+    seat.clock.advance(14 * DAY + MINUTE);
+
+    assert_challenged(read(&seat.ada).await);
+
+    seat.ada.client.refresh(&seat.ada.refresh_token, &[]).await.assert_oauth_error(400, "invalid_grant");
+}
+
+#[tokio::test]
+async fn a_renewal_that_fails_otherwise_logs_nobody_out() {
+    let seat = Seat::start().await;
+    seat.clock.advance(DAY - 4 * MINUTE);
+    seat.sandbox.fault(RENEW, Fault::unavailable());
+    read(&seat.ada).await.assert_ok();
+
+    seat.clock.advance(HOUR);
+    for (fault, words) in [
+        (Fault::drop_connection(), "try again"),
+        (Fault::reply(403, "<html>Blocked</html>"), "try again"),
+        (Fault::reply(401, "<html>Blocked</html>"), "try again"),
+        (success(json!([])), "try again"),
+        (Fault::error(401, "Wrong public api key"), "operator"),
+    ] {
+        seat.sandbox.fault(RENEW, fault);
+        read(&seat.ada).await.assert_error(words);
+    }
+
+    read(&seat.ada).await.assert_ok();
+}
+
+#[tokio::test]
+async fn a_renewal_never_brings_a_revoked_connection_back() {
+    let seat = Seat::start().await;
+    let held = seat.sandbox.fault(RENEW, Fault::hold());
+    seat.sandbox.expire_jwts(ADA);
+
+    tokio::join!(read(&seat.ada), async {
+        held.arrived(1).await;
+        seat.ada.client.revoke(&seat.ada.refresh_token).await;
+        held.release();
+    });
+
+    assert_challenged(read(&seat.ada).await);
+}
