@@ -65,8 +65,9 @@ for (const [version, scenarios] of Object.entries(SCENARIOS)) {
     test(`conformance: ${scenario} in ${version}`, async (t) => {
       const folder = await outputFolder();
       const words = ["server", "--url", `${proxy.url}/mcp`, "--scenario", scenario, "--spec-version", version];
-      // Its exit status also counts the checks that do not apply.
-      await run(fromNpm("conformance"), [...words, "-o", folder]).catch(({ code }) => t.diagnostic(`exit ${code}`));
+      await run(fromNpm("conformance"), [...words, "-o", folder]).catch(({ code }) =>
+        t.diagnostic(`the suite's exit status (${code}) also counts checks that do not apply; judging the others`),
+      );
       await assertPassed(folder, 1);
     });
   }
