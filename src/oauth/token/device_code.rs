@@ -1,6 +1,6 @@
 //! A device's poll (RFC 8628 §3.5).
 
-use super::{Denial, Outcome, issue};
+use super::{Denial, Outcome, is_within, issue};
 use crate::context::Context;
 use crate::secrets::Digest;
 use crate::store::{self, DeviceState, Tx};
@@ -21,7 +21,7 @@ pub async fn poll(cx: &Context, tx: &Tx, client_id: &str, code: Digest) -> store
                 None => Err(Denial::DeadDeviceCode),
             }
         }
-        _ if device.polled_at.is_some_and(|last| now < last + cx.settings.lifetimes.device_poll) => {
+        _ if device.polled_at.is_some_and(|last| is_within(cx.settings.lifetimes.device_poll, last, now)) => {
             return Ok(Err(Denial::TooFast));
         }
         _ => {

@@ -4,6 +4,10 @@ mod code;
 mod device_code;
 mod issue;
 mod refresh;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
 
 use actix_web::HttpResponse;
 use strum::VariantArray;
@@ -13,6 +17,8 @@ use super::error::{Code, OAuthError};
 use super::metadata::check_resource;
 use super::post::Post;
 use crate::config::Settings;
+use crate::domain::Time;
+use crate::secrets::Digest;
 use issue::Tokens;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, VariantArray)]
@@ -85,6 +91,11 @@ impl From<Denial> for OAuthError {
     }
 }
 
+/// Another replica's clock may be a little ahead of ours, which must not make a span of none into some.
+fn is_within(span: Duration, start: Time, now: Time) -> bool {
+    now.since(start) < span
+}
+
 pub async fn exchange(post: Post) -> Result<HttpResponse, OAuthError> {
     let (form, cx) = (post.form()?, post.oauth.cx.clone());
     let asked = form.required("grant_type")?;
@@ -109,7 +120,7 @@ pub async fn exchange(post: Post) -> Result<HttpResponse, OAuthError> {
             store.write(move |tx| async move { refresh::rotate(&cx, &tx, presented).await }).await
         }
         GrantType::DeviceCode => {
-            let code = crate::secrets::Digest::of(form.required("device_code")?);
+            let code = Digest::of(form.required("device_code")?);
             store.write(move |tx| async move { device_code::poll(&cx, &tx, &client_id, code).await }).await
         }
     }?;

@@ -3,12 +3,10 @@
 //! A client may lose a reply, or refresh from several processes at once. So for a short grace a repeat gets the same
 //! successor again. That is derived from the spent token, so the family never branches and nothing is stored in clear.
 
-use std::time::Duration;
-
 use super::issue::{held_scopes, issue};
-use super::{Denial, Outcome};
+use super::{Denial, Outcome, is_within};
 use crate::context::Context;
-use crate::domain::{Scopes, Time};
+use crate::domain::Scopes;
 use crate::secrets::{Purpose, Secret};
 use crate::store::{self, RefreshToken, Selection, Tx};
 use crate::web::{ParamError, Params};
@@ -40,7 +38,7 @@ pub async fn rotate(cx: &Context, tx: &Tx, presented: Presented) -> store::Resul
     };
     match spent_at {
         None if now >= token_expires_at => return Ok(Err(Denial::DeadRefreshToken)),
-        Some(spent_at) if !in_grace(spent_at, cx.settings.lifetimes.refresh_grace, now) => {
+        Some(spent_at) if !is_within(cx.settings.lifetimes.refresh_grace, spent_at, now) => {
             tx.end_connections(&Selection::One(connection.grant.id), now).await?;
             return Ok(Err(Denial::RefreshReplayed));
         }
@@ -49,14 +47,11 @@ pub async fn rotate(cx: &Context, tx: &Tx, presented: Presented) -> store::Resul
     let Some(scopes) = narrowed(held_scopes(cx, &connection), presented.scopes) else {
         return Ok(Err(Denial::ScopeNotHeld));
     };
-    tx.spend_refresh_token(digest, now).await?;
     let successor = cx.digests.derive(Purpose::RefreshSuccessor, &[presented.token.expose()]);
-    issue(cx, tx, &connection, scopes, Some(successor), now).await.map(Ok)
-}
-
-/// Another replica's clock may be a little ahead of ours, which must not make a grace of none into some.
-fn in_grace(spent_at: Time, grace: Duration, now: Time) -> bool {
-    now.since(spent_at) < grace
+    // The connection's row before the token's, or a repeat and its successor's refresh would wait for each other.
+    let tokens = issue(cx, tx, &connection, scopes, Some(successor), now).await?;
+    tx.spend_refresh_token(digest, now).await?;
+    Ok(Ok(tokens))
 }
 
 /// Clients repeat their first request, so scopes that are not held are dropped rather than refused.

@@ -1,0 +1,16 @@
+use std::time::Duration;
+
+use super::is_within;
+use crate::domain::Time;
+
+#[test]
+fn a_span_holds_its_first_instant_and_not_its_last() {
+    let within = |now| is_within(Duration::from_secs(5), Time::from_millis(1000), Time::from_millis(now));
+    assert_eq!([999, 1000, 5999, 6000, 6001].map(within), [true, true, true, false, false]);
+}
+
+#[test]
+fn a_span_of_none_holds_nothing_even_on_a_clock_that_is_behind() {
+    let within = |now| is_within(Duration::ZERO, Time::from_millis(1000), Time::from_millis(now));
+    assert_eq!([999, 1000, 1001].map(within), [false; 3]);
+}
