@@ -1,5 +1,8 @@
 //! Where an authorization code may be sent.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -34,10 +37,19 @@ impl RedirectUri {
     /// Whether a request may name `asked` when this one is registered. A native app listens on whichever
     /// loopback port is free (RFC 8252 §7.3).
     pub fn admits(&self, asked: &Self) -> bool {
-        let but_for_port = self.url[..Position::AfterHost] == asked.url[..Position::AfterHost]
-            && self.url[Position::BeforePath..] == asked.url[Position::BeforePath..];
-        self.spelling == asked.spelling || (self.url.scheme() == "http" && is_loopback(&self.url) && but_for_port)
+        let any_port = self.url.scheme() == "http" && is_loopback(&self.url);
+        self.spelling == asked.spelling || (any_port && but_for_port(&self.spelling) == but_for_port(&asked.spelling))
     }
+}
+
+/// The scheme, the host, and what follows the path's first slash, as they were written. A URL parser would hide an
+/// empty userinfo, supply missing slashes, and resolve dot segments.
+fn but_for_port(spelling: &str) -> Option<[&str; 3]> {
+    let (scheme, below) = spelling.split_once(':')?;
+    let below = below.strip_prefix("//")?;
+    let (authority, rest) = below.split_at(below.find(['/', '?']).unwrap_or(below.len()));
+    let host = authority.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':').unwrap_or(authority);
+    (!host.is_empty() && !host.contains('@')).then(|| [scheme, host, rest.strip_prefix('/').unwrap_or(rest)])
 }
 
 impl FromStr for RedirectUri {
@@ -50,7 +62,7 @@ impl FromStr for RedirectUri {
             return Err(BadRedirectUri);
         }
         let url = Url::parse(spelling).or(Err(BadRedirectUri))?;
-        if !url.has_host() || url.authority().contains('@') || url.fragment().is_some() {
+        if !url.has_host() || but_for_port(spelling).is_none() || url.fragment().is_some() {
             return Err(BadRedirectUri);
         }
         Ok(Self { spelling: spelling.into(), url })
