@@ -1,5 +1,7 @@
 //! Which client is calling `/token`, `/revoke` or `/device_authorization`.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use moka::future::Cache;
 use percent_encoding::percent_decode_str;
@@ -16,13 +18,13 @@ use crate::web::{Params, authorization};
 
 /// Each hash takes a thread and 19 MiB for some tens of milliseconds.
 const HASHES_AT_ONCE: usize = 2;
-const MOST_WAITING: usize = 64;
+const MOST_WAITING: usize = 256;
 
 /// Checks Argon2 hashes, off the request threads and a few at a time.
 pub struct SlowSecrets {
     /// Those already found right, so that a valid client neither waits for the queue nor meets the limit.
     verified: Cache<Digest, ()>,
-    hashing: std::sync::Arc<Semaphore>,
+    hashing: Arc<Semaphore>,
     waiting: Semaphore,
 }
 
@@ -36,28 +38,35 @@ impl Default for SlowSecrets {
     }
 }
 
+/// Why a secret was not found right.
+#[derive(Clone)]
+enum Unproven {
+    Wrong,
+    Limited(Limited),
+}
+
 impl SlowSecrets {
+    /// Calls that bring the same secret together share one hash, so a client may start with a burst.
     async fn accepts(
         &self,
         hash: &SecretHash,
         secret: Secret,
         may_try: impl Fn() -> Result<(), Limited>,
-    ) -> Result<bool, OAuthError> {
+    ) -> Result<bool, Limited> {
         let pair = Digest::of([&hash.0, " ", secret.expose()].concat());
-        if self.verified.contains_key(&pair) {
-            return Ok(true);
+        let check = async {
+            may_try().map_err(Unproven::Limited)?;
+            let busy = || Unproven::Limited(Limited { seconds: 1 });
+            let _place = self.waiting.try_acquire().map_err(|_| busy())?;
+            let (permit, hash) = (self.hashing.clone().acquire_owned().await.map_err(|_| busy())?, hash.clone());
+            let right = tokio::task::spawn_blocking(move || (hash.accepts(&secret), drop(permit)).0);
+            right.await.map_err(|_| busy())?.then_some(()).ok_or(Unproven::Wrong)
+        };
+        match self.verified.try_get_with(pair, check).await.map_err(Arc::unwrap_or_clone) {
+            Ok(()) => Ok(true),
+            Err(Unproven::Wrong) => Ok(false),
+            Err(Unproven::Limited(limit)) => Err(limit),
         }
-        may_try()?;
-        let busy = || OAuthError::new(Code::TemporarilyUnavailable, "too many secrets are being checked: try again");
-        let _place = self.waiting.try_acquire().map_err(|_| busy())?;
-        let permit = self.hashing.clone().acquire_owned().await.map_err(|_| busy())?;
-        let hash = hash.clone();
-        let check = tokio::task::spawn_blocking(move || (hash.accepts(&secret), drop(permit)).0);
-        let right = check.await.map_err(|_| busy())?;
-        if right {
-            self.verified.insert(pair, ()).await;
-        }
-        Ok(right)
     }
 }
 

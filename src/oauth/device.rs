@@ -1,5 +1,8 @@
 //! The device flow (RFC 8628): its start, its user codes, and the user's decision.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::net::IpAddr;
 
@@ -14,7 +17,6 @@ use super::documents::{DocumentError, DocumentUrl};
 use super::error::{Code, OAuthError};
 use super::metadata::check_resource;
 use super::post::Post;
-use super::token::GrantType;
 use crate::context::Context;
 use crate::limits::Limit;
 use crate::secrets::{Digest, Purpose, Secret};
@@ -119,11 +121,7 @@ impl OAuth {
         let name = match DocumentUrl::parse(client_id) {
             Ok(_) if !self.cx.settings.features.client_metadata => None,
             Ok(url) => match self.documents.get(&url, address).await {
-                Ok(document) => document
-                    .grant_types
-                    .iter()
-                    .any(|grant| grant == GrantType::DeviceCode.name())
-                    .then(|| url.host().into()),
+                Ok(document) => document.lists_device_grant.then(|| url.host().into()),
                 Err(error) => return Ok(Err(error)),
             },
             Err(_) => self.cx.store.client(client_id).await?.filter(is_vouched_for).and_then(|client| client.name),

@@ -52,11 +52,15 @@ impl Tx {
         Ok(added.await? == 1)
     }
 
-    /// Gives the number of connections that ended with it, or nothing if there is no such client.
+    /// Gives the number of connections that ended with it, or nothing if there is no such client. Its open requests
+    /// go too, or a new client under the same id would inherit them.
     pub async fn delete_client(&self, id: &str, now: Time) -> Result<Option<usize>> {
-        if self.run(sql!("DELETE FROM clients WHERE id = $1", id)).await? == 0 {
+        if self.client(id).await?.is_none() {
             return Ok(None);
         }
+        self.run(sql!("DELETE FROM authorizations WHERE client_id = $1 AND expires_at > $2", id, now)).await?;
+        self.run(sql!("DELETE FROM device_codes WHERE client_id = $1 AND expires_at > $2", id, now)).await?;
+        self.run(sql!("DELETE FROM clients WHERE id = $1", id)).await?;
         self.end_connections(&Selection::Client(id.into()), now).await.map(Some)
     }
 }

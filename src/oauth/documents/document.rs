@@ -3,15 +3,18 @@ use serde_json::Value;
 use super::{DocumentError, DocumentUrl};
 use crate::domain::{RedirectUris, Time};
 use crate::oauth::register::claimed_name;
+use crate::oauth::token::GrantType;
 use crate::store::{Client, ClientOrigin};
 
 /// Claude's host refuses requests from some cloud addresses, and its clients do not then try `/register`.
 const PINNED: &str = include_str!("pinned.json");
+/// A parsed URI is many times the size of a short one's text, and documents are cached.
+const MOST_URIS: usize = 256;
 
 pub struct Document {
     /// Public, whatever authentication the document declares.
     pub client: Client,
-    pub grant_types: Vec<String>,
+    pub lists_device_grant: bool,
 }
 
 impl Document {
@@ -24,10 +27,10 @@ impl Document {
             .as_str()
             .and_then(claimed_name)
             .ok_or(DocumentError::Invalid("it has no client_name"))?;
-        let redirect_uris = RedirectUris(texts("redirect_uris").filter_map(|uri| uri.parse().ok()).collect());
-        if !json["redirect_uris"].is_array() {
-            return Err(DocumentError::Invalid("it has no list of redirect_uris"));
+        if json["redirect_uris"].as_array().is_none_or(|uris| uris.len() > MOST_URIS) {
+            return Err(DocumentError::Invalid("it must have a list of at most 256 redirect_uris"));
         }
+        let redirect_uris = RedirectUris(texts("redirect_uris").filter_map(|uri| uri.parse().ok()).collect());
         let client = Client {
             id: url.id().into(),
             origin: ClientOrigin::Document,
@@ -36,7 +39,8 @@ impl Document {
             secret_hash: None,
             created_at: Time::default(),
         };
-        Ok(Self { client, grant_types: texts("grant_types").map(String::from).collect() })
+        let lists_device_grant = texts("grant_types").any(|grant| grant == GrantType::DeviceCode.name());
+        Ok(Self { client, lists_device_grant })
     }
 
     pub fn pinned(url: &DocumentUrl) -> Option<Self> {

@@ -5,12 +5,15 @@
 mod address;
 mod document;
 mod fetch;
+#[cfg(test)]
+mod tests;
 mod url;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use moka::future::Cache;
+use moka::policy::EvictionPolicy;
 use tokio::sync::Semaphore;
 
 pub use self::url::DocumentUrl;
@@ -55,7 +58,9 @@ pub struct Documents {
 impl Documents {
     pub fn new(cx: Arc<Context>, limiter: Arc<Limiter>, network: Arc<dyn Network>) -> Self {
         let fetching = Semaphore::new(cx.settings.concurrent_document_fetches as usize);
-        Self { cx, limiter, network, cache: Cache::new(MOST_CACHED), fetching }
+        // By default a full cache turns newcomers away, and entries that have run out would keep it full.
+        let cache = Cache::builder().max_capacity(MOST_CACHED).eviction_policy(EvictionPolicy::lru()).build();
+        Self { cx, limiter, network, cache, fetching }
     }
 
     /// Requests for one URL share a fetch. A spent cap says nothing about the document, and is not cached.
