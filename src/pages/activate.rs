@@ -4,18 +4,17 @@ use actix_web::http::StatusCode;
 use minijinja::context;
 
 use super::choices::ChoicesForm;
-use super::sign_in::{self, SignedIn};
-use super::{Page, PageError, Visit};
+use super::{Page, PageError, Visit, sign_in};
 use crate::limits::Limit;
 use crate::oauth::device::UserCode;
 use crate::secrets::Sealed;
 use crate::signin::{Credential, Identity};
-use crate::store::{self, Choices, ClientLabel, DeviceCode, DeviceState, Grant};
+use crate::store::{self, Choices, ClientLabel, DeviceCode, DeviceState, Grant, PageSession};
 
 /// A link only fills the code in.
 pub async fn ask(visit: &Visit) -> Page {
     let done = visit.params.optional("done")?;
-    match visit.signed_in().await?.filter(|user| user.session.sealed.is_some() || done.is_some()) {
+    match visit.signed_in().await?.filter(|user| user.sealed.is_some() || done.is_some()) {
         Some(user) => visit.render(
             "activate.html",
             context! { account => visit.account(&user), user_code => typed_code(visit), done },
@@ -80,14 +79,14 @@ fn typed_code(visit: &Visit) -> String {
 
 /// The request that waits under the typed code. When `deciding`, also one that this user has decided, since that is
 /// a double click. Every miss is counted (RFC 8628 §5.1).
-async fn find(visit: &Visit, user: &SignedIn, deciding: bool) -> Result<Option<(UserCode, DeviceCode)>, PageError> {
+async fn find(visit: &Visit, user: &PageSession, deciding: bool) -> Result<Option<(UserCode, DeviceCode)>, PageError> {
     let (cx, limiter) = (visit.cx(), &visit.oauth().limiter);
-    let misses = Limit::WrongUserCodes.of(format!("{:?}", user.session.principal));
+    let misses = Limit::WrongUserCodes.of(format!("{:?}", user.principal));
     limiter.take_exactly(misses).await?;
     let Some(code) = UserCode::parse(&typed_code(visit)) else { return Ok(None) };
     let device = cx.store.device_by_user_code(code.digest(cx)).await?.filter(|device| match device.state {
         DeviceState::Pending => cx.now() < device.expires_at,
-        _ => deciding && device.decided_by == Some(user.session.owner),
+        _ => deciding && device.decided_by == Some(user.owner),
     });
     Ok(device.map(|device| (code, device)).inspect(|_| limiter.give_back(misses)))
 }
@@ -95,35 +94,35 @@ async fn find(visit: &Visit, user: &SignedIn, deciding: bool) -> Result<Option<(
 /// Nothing, if this sign-in's credential has already gone to another device.
 fn connection(
     visit: &Visit,
-    user: &SignedIn,
+    user: &PageSession,
     device: &DeviceCode,
     client: ClientLabel,
     choices: Choices,
 ) -> Result<Option<(Grant, Sealed)>, PageError> {
-    let (cx, session) = (visit.cx(), &user.session);
-    let Some(sealed) = &session.sealed else { return Ok(None) };
-    let credential = Credential::open(&cx.settings.keyring, &session.id, sealed).map_err(store::StoreError::from)?;
-    let who = Identity { principal: session.principal, owner: session.owner, name: None, credential };
+    let cx = visit.cx();
+    let Some(sealed) = &user.sealed else { return Ok(None) };
+    let credential = Credential::open(&cx.settings.keyring, &user.id, sealed).map_err(store::StoreError::from)?;
+    let who = Identity { principal: user.principal, owner: user.owner, name: None, credential };
     Ok(Some(who.grant(cx, client, choices, device.expires_at.since(cx.now()))))
 }
 
 /// Approves with a connection, or denies without one. Gives the state that the request is left in.
 async fn decide(
     visit: &Visit,
-    user: &SignedIn,
+    user: &PageSession,
     device: &DeviceCode,
     connection: Option<(Grant, Sealed)>,
 ) -> store::Result<DeviceState> {
-    let (session, digest) = (user.session.clone(), device.digest);
+    let (user, digest) = (user.clone(), device.digest);
     let transaction = visit.cx().store.write(move |tx| async move {
         let Some(mut device) = tx.hold_device(digest).await? else { return Ok(DeviceState::Denied) };
         if device.state != DeviceState::Pending {
             return Ok(device.state);
         }
-        (device.state, device.decided_by) = (DeviceState::Denied, Some(session.owner));
+        (device.state, device.decided_by) = (DeviceState::Denied, Some(user.owner));
         if let Some((grant, sealed)) = connection {
             // Renewing a member's JWT voids it, so two connections cannot share one.
-            if !session.principal.is_agent() && !tx.give_up_page_credential(&session.id).await? {
+            if !user.principal.is_agent() && !tx.give_up_page_credential(&user.id).await? {
                 return Ok(DeviceState::Pending);
             }
             tx.add_connection(&grant, &sealed).await?;

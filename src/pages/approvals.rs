@@ -2,10 +2,9 @@
 
 use minijinja::context;
 
-use super::sign_in::{self, SignedIn};
-use super::{Page, PageError, Visit, sends};
+use super::{Page, PageError, Visit, sends, sign_in};
 use crate::domain::{HubId, ToolError, WriteState};
-use crate::store::{LedgerEntry, Write};
+use crate::store::{LedgerEntry, PageSession, Write};
 use crate::upstream::hubid::people::{self, User};
 use crate::writes::{approvals, state_at};
 
@@ -44,10 +43,10 @@ pub async fn decide(visit: &Visit) -> Page {
 }
 
 /// Only a member's send is ever held, and an agent's sign-in is never its owner.
-async fn own_send(visit: &Visit, user: &SignedIn) -> Result<(Write, LedgerEntry), PageError> {
+async fn own_send(visit: &Visit, user: &PageSession) -> Result<(Write, LedgerEntry), PageError> {
     let id = visit.request.match_info().query("id").parse().or(Err(PageError::NotFound))?;
     let write = visit.cx().store.write_by_id(id).await?.ok_or(PageError::NotFound)?;
-    let send = write.send.clone().filter(|send| send.needs_approval && send.owner == user.session.owner);
+    let send = write.send.clone().filter(|send| send.needs_approval && send.owner == user.owner);
     Ok((write, send.ok_or(PageError::NotFound)?))
 }
 

@@ -4,10 +4,9 @@ use actix_web::http::StatusCode;
 use minijinja::{Value, context};
 
 use super::choices::ChoicesForm;
-use super::sign_in::{self, SignedIn};
-use super::{Page, PageError, Visit, sends};
+use super::{Page, PageError, Visit, sends, sign_in};
 use crate::domain::{Id, Time};
-use crate::store::{Choices, Connection, Selection};
+use crate::store::{Choices, Connection, PageSession, Selection};
 
 pub async fn show(visit: &Visit) -> Page {
     match visit.signed_in().await? {
@@ -19,7 +18,7 @@ pub async fn show(visit: &Visit) -> Page {
 pub async fn change(visit: &Visit) -> Page {
     let (cx, user) = (visit.cx(), visit.poster().await?);
     let id = visit.params.required("connection")?.parse().or(Err(PageError::NotFound))?;
-    let connection = cx.store.connection(id).await?.filter(|connection| connection.grant.owner == user.session.owner);
+    let connection = cx.store.connection(id).await?.filter(|connection| connection.grant.owner == user.owner);
     let (connection, now) = (connection.ok_or(PageError::NotFound)?, cx.now());
     let done = match visit.params.required("decision")? {
         "save" if connection.ended_at.is_none() => {
@@ -53,9 +52,9 @@ async fn narrow(visit: &Visit, id: Id, asked: Choices) -> Result<bool, PageError
 }
 
 /// `rejected` is a form to show again, with its mistakes marked.
-async fn list(visit: &Visit, user: &SignedIn, rejected: Option<(Id, ChoicesForm)>) -> Page {
-    let (cx, session) = (visit.cx(), &user.session);
-    let (now, caps, hubid) = (cx.now(), cx.settings.caps, session.principal.hubid);
+async fn list(visit: &Visit, user: &PageSession, rejected: Option<(Id, ChoicesForm)>) -> Page {
+    let cx = visit.cx();
+    let (now, caps, hubid) = (cx.now(), cx.settings.caps, user.principal.hubid);
     let describe = |Connection { grant, started_at, last_used_at, .. }: Connection| {
         let choices = match &rejected {
             Some((id, form)) if *id == grant.id => form.view(caps, true),
@@ -71,8 +70,8 @@ async fn list(visit: &Visit, user: &SignedIn, rejected: Option<(Id, ChoicesForm)
     };
     let mut connections = cx.store.live_connections(&Selection::Hubid(hubid), now).await?;
     connections
-        .retain(|connection| connection.grant.owner == session.owner && connection.serves(&cx.settings.resource, now));
-    let recent = cx.store.recent_sends(session.owner).await?;
+        .retain(|connection| connection.grant.owner == user.owner && connection.serves(&cx.settings.resource, now));
+    let recent = cx.store.recent_sends(user.owner).await?;
     let used = cx.store.usage(hubid, None, now).await?.by_hubid;
 
     let variables = context! {

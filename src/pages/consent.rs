@@ -28,7 +28,7 @@ pub async fn ask(visit: &Visit) -> Page {
 }
 
 pub async fn decide(visit: &Visit) -> Page {
-    let (cx, browser) = (visit.cx(), visit.browser_of_form()?);
+    let (cx, browser) = (visit.cx(), visit.browser_of_form(None)?);
     let id = visit.params.required("request")?.parse().or(Err(PageError::ForeignForm))?;
     let decision: Decision = visit.params.required("decision")?.parse().or(Err(PageError::ForeignForm))?;
     let request = cx.store.authorization(id).await?.ok_or(PageError::RequestOver)?;
@@ -83,7 +83,7 @@ fn show(
 ) -> Page {
     let variables = context! {
         request_id => request.id.to_string(),
-        form_token => visit.form_token(request.browser),
+        form_token => visit.form_token(request.browser, None).to_string(),
         client => context! { name => request.client.client_name.clone(), claim => request.client.client_claim.clone() },
         redirect_host => request.redirect_uri.host(),
         loopback => is_loopback(request.redirect_uri.url()),

@@ -1,6 +1,6 @@
-//! The two cookies, and the hidden field that binds a form to one of them.
+//! The two cookies, and the hidden field that binds a form to a browser.
 //!
-//! One names a browser during a sign-in. The other is a sign-in to the pages, and is new each time.
+//! One cookie names the browser. The other is a sign-in to the pages, and is new each time.
 
 use actix_web::cookie::time::Duration;
 use actix_web::cookie::{Cookie, SameSite};
@@ -27,11 +27,6 @@ impl Visit {
         self.cookies(BROWSER).any(|own| own == browser)
     }
 
-    /// The browser that the posted form was made for.
-    pub fn browser_of_form(&self) -> Result<Digest, PageError> {
-        self.cookies(BROWSER).find(|browser| self.check_form(*browser).is_ok()).ok_or(PageError::ForeignForm)
-    }
-
     pub fn session_cookie(&self) -> Option<Digest> {
         self.cookies(SESSION).next()
     }
@@ -40,17 +35,18 @@ impl Visit {
         self.set_cookie(SESSION, value, lifetime.try_into().ok());
     }
 
-    pub fn form_token(&self, cookie: Digest) -> String {
-        self.form_digest(cookie).to_string()
+    /// Behind a sign-in, a form is for its `owner` and not for one sign-in, which another tab may replace.
+    pub fn form_token(&self, browser: Digest, owner: Option<Digest>) -> Digest {
+        let owner = owner.map(|owner| owner.to_string()).unwrap_or_default();
+        self.cx().digests.digest(Purpose::Form, &[&browser.to_string(), &owner])
     }
 
-    pub fn check_form(&self, cookie: Digest) -> Result<(), PageError> {
+    /// The browser that the posted form was made for.
+    pub fn browser_of_form(&self, owner: Option<Digest>) -> Result<Digest, PageError> {
         let token = self.params.optional("form_token")?.unwrap_or_default();
-        self.form_digest(cookie).matches(token).then_some(()).ok_or(PageError::ForeignForm)
-    }
-
-    fn form_digest(&self, cookie: Digest) -> Digest {
-        self.cx().digests.digest(Purpose::Form, &[&cookie.to_string()])
+        self.cookies(BROWSER)
+            .find(|browser| self.form_token(*browser, owner).matches(token))
+            .ok_or(PageError::ForeignForm)
     }
 
     /// The digests of the cookies whose names begin so. Other sites on the domain may have set malformed ones.

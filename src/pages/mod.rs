@@ -46,6 +46,9 @@ impl Pages {
             .route(callback::PATH, get(self.page(callback::returned)))
             .route("/sign-in", post(self.page(sign_in::submit)))
             .route("/sign-out", post(self.page(sign_in::sign_out)))
+            // A form that is shown again leaves its address in the tab, where it may be opened anew.
+            .route("/consent", get(self.page(async |_| Err(PageError::RequestOver))))
+            .route("/sign-in", get(self.page(async |visit| visit.go_to(sign_in::HOME))))
             .route("/connections", get(self.page(connections::show)))
             .route("/connections", post(self.page(connections::change)))
             .route("/approvals/{id}", get(self.page(approvals::show)))

@@ -9,12 +9,12 @@ use super::{Page, PageError, Visit, callback};
 use crate::domain::MINUTE;
 use crate::limits::Limit;
 use crate::oauth::authorize::Declined;
-use crate::secrets::{Digest, Secret};
+use crate::secrets::Secret;
 use crate::signin::{Identity, SignInError};
 use crate::store::{HubidLogin, PageSession};
 
 const LIFETIME: Duration = MINUTE.saturating_mul(15);
-const HOME: &str = "/connections";
+pub const HOME: &str = "/connections";
 
 /// Why the agent key must be given again.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -33,34 +33,26 @@ impl KeyProblem {
     }
 }
 
-pub struct SignedIn {
-    pub session: PageSession,
-    cookie: Digest,
-}
-
 impl Visit {
-    pub async fn signed_in(&self) -> Result<Option<SignedIn>, PageError> {
+    pub async fn signed_in(&self) -> Result<Option<PageSession>, PageError> {
         let Some(cookie) = self.session_cookie() else { return Ok(None) };
-        let session = self.cx().store.page_session(&cookie.to_string(), self.cx().now()).await?;
-        Ok(session.map(|session| SignedIn { session, cookie }))
+        Ok(self.cx().store.page_session(&cookie.to_string(), self.cx().now()).await?)
     }
 
-    /// Who posted a form that was made for their sign-in.
-    pub async fn poster(&self) -> Result<SignedIn, PageError> {
-        let user = self
-            .signed_in()
-            .await?
-            .ok_or_else(|| PageError::SignedOut { return_to: own_page(self.request.path()).into() })?;
-        self.check_form(user.cookie).map(|()| user)
+    /// Who posted a form that was made for them, in this browser.
+    pub async fn poster(&self) -> Result<PageSession, PageError> {
+        let signed_out = || PageError::SignedOut { return_to: own_page(self.request.path()).into() };
+        let user = self.signed_in().await?.ok_or_else(signed_out)?;
+        self.browser_of_form(Some(user.owner)).map(|_| user)
     }
 
     /// What every page behind a sign-in knows of it.
-    pub fn account(&self, SignedIn { session, cookie }: &SignedIn) -> Value {
+    pub fn account(&self, user: &PageSession) -> Value {
         context! {
-            name => session.name.clone(),
-            hubid => session.principal.hubid,
-            agent => session.principal.is_agent(),
-            form_token => self.form_token(*cookie),
+            name => user.name.clone(),
+            hubid => user.principal.hubid,
+            agent => user.principal.is_agent(),
+            form_token => self.form_token(self.browser(), Some(user.owner)).to_string(),
             return_to => own_page(self.request.path()),
         }
     }
@@ -90,15 +82,20 @@ pub fn ask(visit: &Visit, return_to: &str) -> Page {
 }
 
 pub async fn submit(visit: &Visit) -> Page {
-    let (browser, return_to) = (visit.browser_of_form()?, own_page(visit.params.required("return_to")?));
-    visit.oauth().limiter.take_exactly(Limit::SignIns.of_address(visit.address())).await?;
+    let (browser, return_to) = (visit.browser_of_form(None)?, own_page(visit.params.required("return_to")?));
+    // A key that is missing or wrong begins no sign-in.
+    let begin = || visit.oauth().limiter.take_exactly(Limit::SignIns.of_address(visit.address()));
     if visit.params.required("decision")? == "member" {
+        begin().await?;
         let (return_to, expires_at) = (Some(return_to.into()), visit.cx().now() + LIFETIME);
         return callback::send_to_hubid(visit, HubidLogin { browser, authorization_id: None, return_to, expires_at })
             .await;
     }
     match visit.agent().await? {
-        Ok(agent) => start(visit, &agent, return_to).await,
+        Ok(agent) => {
+            begin().await?;
+            start(visit, &agent, return_to).await
+        }
         Err(problem) => show(visit, problem.status(), return_to, context! { key_problem => <&str>::from(problem) }),
     }
 }
@@ -115,8 +112,8 @@ pub async fn returned(visit: &Visit, member: Result<Identity, Declined>, return_
 
 pub async fn sign_out(visit: &Visit) -> Page {
     if let Some(user) = visit.signed_in().await? {
-        visit.check_form(user.cookie)?;
-        visit.cx().store.write(move |tx| async move { tx.end_page_session(&user.session.id).await }).await?;
+        visit.browser_of_form(Some(user.owner))?;
+        visit.cx().store.write(move |tx| async move { tx.end_page_session(&user.id).await }).await?;
         visit.set_session_cookie("", Duration::ZERO);
     }
     visit.go_to(own_page(visit.params.optional("return_to")?.unwrap_or(HOME)))
@@ -134,15 +131,21 @@ async fn start(visit: &Visit, who: &Identity, return_to: &str) -> Page {
         name: who.name.clone(),
         expires_at: cx.now() + LIFETIME,
     };
-    cx.store.write(move |tx| async move { tx.add_page_session(&session).await }).await?;
+    let replaced = visit.session_cookie();
+    let replace = cx.store.write(move |tx| async move {
+        if let Some(replaced) = replaced {
+            tx.end_page_session(&replaced.to_string()).await?;
+        }
+        tx.add_page_session(&session).await
+    });
+    replace.await?;
     visit.set_session_cookie(cookie.expose(), LIFETIME);
     visit.go_to(return_to)
 }
 
 fn show(visit: &Visit, status: StatusCode, return_to: &str, problems: Value) -> Page {
-    let variables =
-        context! { return_to => own_page(return_to), form_token => visit.form_token(visit.browser()), ..problems };
-    visit.render_as(status, "sign_in.html", variables)
+    let form_token = visit.form_token(visit.browser(), None).to_string();
+    visit.render_as(status, "sign_in.html", context! { return_to => own_page(return_to), form_token, ..problems })
 }
 
 /// A sign-in leads back only to a page that asks for one.

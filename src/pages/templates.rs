@@ -6,11 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use bytes::Bytes;
-use minijinja::{Environment, UndefinedBehavior, Value, context};
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value};
 
 use crate::config::Settings;
 
 const STYLESHEET: &str = "style.css";
+/// Invented values for the pages' variables, with which every template is tried at the start.
+const SAMPLE: &str = include_str!("sample.json");
 
 macro_rules! built_in {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name)))),*] };
@@ -55,8 +58,9 @@ impl Templates {
             environment.add_template_owned(name, source).map_err(broken)?;
         }
         // Parsing does not find an unknown filter, or a file that is included but missing.
+        let sample: serde_json::Value = serde_json::from_str(SAMPLE)?;
         for (_, template) in environment.templates() {
-            template.render(context! {}).map_err(broken)?;
+            template.render(Value::from(Serde(&sample))).map_err(broken)?;
         }
         Ok(Self { environment, stylesheet })
     }

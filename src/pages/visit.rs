@@ -50,6 +50,10 @@ impl Visit {
         let params = Params::parse(request.query_string().as_bytes());
         let mut visit = Self { pages, request, params, cookies_to_set: RefCell::default() };
         let page = async {
+            // An address that is not served is 404, whoever posts to it.
+            if visit.request.match_pattern().is_none() {
+                return handler(&visit).await;
+            }
             if visit.request.method() == Method::POST {
                 visit.params = visit.read_form(payload).await?;
             } else if let Some(url) = visit.under_our_own_name() {
