@@ -1,5 +1,28 @@
-//! The authorization server.
+//! The authorization server and its pages, as clients and browsers meet them.
 
-mod sign_in;
+// A test's helpers may panic.
+#![allow(clippy::unwrap_used)]
+
 #[path = "../support/mod.rs"]
 mod support;
+mod web;
+mod world;
+
+mod anonymous_limits;
+mod authorize;
+mod bearer;
+mod callback;
+mod codes;
+mod connections;
+mod consent;
+mod device_flow;
+mod discovery;
+mod documents;
+mod hosts;
+mod lifetimes;
+mod operator_clients;
+mod refresh;
+mod registration;
+mod revocation;
+mod sign_in;
+mod templates;
