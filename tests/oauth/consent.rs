@@ -22,7 +22,7 @@ async fn a_client_is_named_by_where_its_code_goes_and_its_own_name_is_only_a_cla
         let metadata = json!({ "client_name": "<b>Your bank</b>", "redirect_uris": [uri] });
         let page = authorize(&Client::register_with(&world.site, metadata).await, &[]).await;
         page.assert_page(200, &format!("{name} wants to use"));
-        page.assert_page(200, "“<b>Your bank</b>” (not verified)");
+        page.assert_page(200, "not verified: <b>Your bank</b>");
         assert_eq!(page.words().contains("is your own computer"), uri.contains("localhost"));
     }
 }

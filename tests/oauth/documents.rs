@@ -21,7 +21,7 @@ async fn a_described_client_connects_as_a_public_one_and_only_authorize_fetches(
     let ada = client.connect(&world.ada, &[]).await.refreshed().await;
     assert!(ada.is_live().await);
     assert_eq!((*world.web.lookups.borrow(), world.web.fetches(), world.count("clients").await), (1, 1, 0));
-    authorize(&client, &[]).await.assert_page(200, "“Example app” (not verified)");
+    authorize(&client, &[]).await.assert_page(200, "not verified: Example app");
 }
 
 #[tokio::test]
