@@ -1,6 +1,7 @@
 //! Puts the layers together behind actix, and takes them down in order.
 
 mod chores;
+mod chunked;
 mod guard;
 mod health;
 mod routes;

@@ -1,16 +1,14 @@
 //! What happens around every request: an id, the guard, and the headers that every reply gets.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use actix_web::dev::{Payload, Service, ServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::dev::{Service, ServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::http::ConnectionType;
-use actix_web::http::header::{HeaderName, HeaderValue, TRANSFER_ENCODING};
+use actix_web::http::header::{HeaderName, HeaderValue};
 use actix_web::{App, Error, HttpMessage};
-use futures_util::{StreamExt, stream};
 
+use super::chunked::ChunkedBody;
 use super::guard::{self, Cors, Verdict};
 use super::{Services, health};
 use crate::logs::{REQUEST_ID, RequestId};
@@ -36,7 +34,7 @@ pub fn app(
     });
     let services = services.clone();
     app.wrap_fn(move |mut request, router| {
-        let (services, id, chunked_body) = (services.clone(), RequestId::generate(), hold_chunked_body(&mut request));
+        let (services, id, chunked_body) = (services.clone(), RequestId::generate(), ChunkedBody::of(&mut request));
         let Verdict { cors, answer } =
             REQUEST_ID.sync_scope(id, || guard::judge(&services.cx.settings, request.head()));
         let route = match answer {
@@ -56,23 +54,11 @@ pub fn app(
                 }
             };
             if let Some(body) = chunked_body {
-                response.response_mut().extensions_mut().insert(body);
+                response = body.held_by(response);
             }
             finish(&services, &mut response, id, cors);
             Ok(response)
         }))
-    })
-}
-
-/// actix reads the rest of a chunked body that is dropped unread, however long it goes on. If the reply still holds
-/// it, actix closes the connection instead.
-fn hold_chunked_body(request: &mut ServiceRequest) -> Option<Rc<RefCell<Payload>>> {
-    request.headers().contains_key(TRANSFER_ENCODING).then(|| {
-        let body = Rc::new(RefCell::new(request.take_payload()));
-        let shared = body.clone();
-        let chunks = stream::poll_fn(move |cx| shared.borrow_mut().poll_next_unpin(cx));
-        request.set_payload(Payload::Stream { payload: Box::pin(chunks) });
-        body
     })
 }
 
