@@ -194,6 +194,7 @@ CREATE TABLE changes (
     connection_id TEXT,
     expires_at    BIGINT NOT NULL
 );
+CREATE INDEX changes_expiring ON changes (expires_at);
 
 CREATE TABLE disabled_tools (
     name TEXT PRIMARY KEY

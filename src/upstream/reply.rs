@@ -94,8 +94,9 @@ pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Resul
     if text.starts_with('{') && !is_object {
         return Err(Cause::Broken("the reply is not JSON".into()));
     }
-    let wraps_data = envelope.data.is_some() || envelope.errors.is_some() || envelope.code.found().is_some();
     let affirmed = status.as_deref() == Some("success");
+    let wraps_data =
+        envelope.data.is_some() || envelope.errors.is_some() || (affirmed && envelope.code.found().is_some());
     let data = match status {
         Some(_) if !wraps_data => bare(text, response.status)?,
         Some(_) if affirmed => envelope.data.unwrap_or_default(),

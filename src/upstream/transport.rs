@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use bytes::Bytes;
-use futures_util::{FutureExt, TryFutureExt};
+use bytes::{Bytes, BytesMut};
+use futures_util::{FutureExt, StreamExt, TryFutureExt};
 use http::header::{HeaderMap, HeaderValue, InvalidHeaderValue};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use http_body_util::{BodyExt, Full};
 use hyper::body::{Body, Incoming};
 use hyper_rustls::HttpsConnector;
 use hyper_timeout::TimeoutConnector;
@@ -81,8 +81,10 @@ impl Http {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        let mut connector = TimeoutConnector::new(HttpsConnector::from((tcp, self.tls.clone())));
         // Shorter than the whole time-out, so that a host which never answers is known to have been sent nothing.
+        // The inner one is shared among a name's addresses, and the outer one also covers DNS and TLS.
+        tcp.set_connect_timeout(Some(self.timeout / 2));
+        let mut connector = TimeoutConnector::new(HttpsConnector::from((tcp, self.tls.clone())));
         connector.set_connect_timeout(Some(self.timeout / 2));
         legacy::Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
@@ -135,16 +137,28 @@ pub fn within<T>(
     tokio::time::timeout(limit, work).map(move |outcome| outcome.unwrap_or_else(late))
 }
 
-/// Reads a body, and stops as soon as it passes `most` bytes.
-pub fn read_body(
-    body: impl Body<Error: Into<Box<dyn std::error::Error + Send + Sync>>>,
+/// Reads a body, and stops as soon as it passes `most` bytes. `collect` would keep each chunk apart, which for a
+/// reply in chunks of one byte takes forty times its size.
+pub async fn read_body(
+    body: impl Body<Data = Bytes, Error: Into<anyhow::Error>> + Unpin,
     most: usize,
-) -> impl Future<Output = Result<Bytes, Cause>> {
-    Limited::new(body, most).collect().map(move |read| match read {
-        Ok(body) => Ok(body.to_bytes()),
-        Err(error) if error.is::<LengthLimitError>() => Err(Cause::Broken(format!("the reply is over {most} bytes"))),
-        Err(error) => Err(Cause::Broken(error.to_string())),
-    })
+) -> Result<Bytes, Cause> {
+    let (mut chunks, mut whole) = (body.into_data_stream(), Bytes::new());
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| Cause::of(false, error))?;
+        if whole.len() + chunk.len() > most {
+            return Err(Cause::Broken(format!("the reply is over {most} bytes")));
+        }
+        whole = if whole.is_empty() { chunk } else { appended(whole, &chunk) };
+    }
+    Ok(whole)
+}
+
+/// In place, once `whole` has a buffer of its own.
+fn appended(whole: Bytes, chunk: &[u8]) -> Bytes {
+    let mut whole = BytesMut::from(whole);
+    whole.extend_from_slice(chunk);
+    whole.freeze()
 }
 
 impl Cause {
