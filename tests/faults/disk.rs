@@ -1,4 +1,4 @@
-//! SQLite's file cannot be written.
+//! SQLite's file cannot be written, or falls into other hands.
 
 use std::process::Stdio;
 
@@ -83,4 +83,25 @@ async fn while_another_program_locks_the_file_no_send_leaves_and_reads_go_on() {
     intruder.close().await.unwrap();
     pay(&connection, &setup, "the-same-key").await.assert_ok();
     assert_eq!(moved(&setup), ["the-same-key"]);
+}
+
+#[tokio::test]
+async fn a_copy_of_the_database_holds_no_credential() {
+    let (setup, folder) = on_sqlite();
+    setup.sandbox.record(true);
+    let mut server = Process::start(&setup).await;
+    let mut secrets = vec![setup.settings["TOKEN_ENCRYPTION_KEY"].clone()];
+    for name in ["ada", "pip"] {
+        let connection = server.site.connect(&setup.sandbox.person(name).unwrap()).await.refreshed().await;
+        pay(&connection, &setup, "stored-in-clear").await.assert_ok();
+        secrets.extend([connection.access_token, connection.refresh_token]);
+    }
+    server.kill().await;
+
+    let files = std::fs::read_dir(folder.path()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let copy = String::from_utf8_lossy(&files.collect::<Vec<_>>().concat()).into_owned();
+    assert!(copy.contains("stored-in-clear"));
+    for secret in secrets.into_iter().chain(setup.sandbox.secrets()) {
+        assert!(!copy.contains(&secret), "{secret}");
+    }
 }

@@ -62,6 +62,13 @@ impl Soak {
     }
 }
 
+/// A run that fails prints its figures too.
+impl Drop for Soak {
+    fn drop(&mut self) {
+        self.tally.get_mut().iter().for_each(|(what, count)| println!("{count:>9}  {what}"));
+    }
+}
+
 fn number(variable: &str, default: u64) -> u64 {
     env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} must be a number")))
 }
@@ -94,7 +101,6 @@ async fn no_fault_moves_ven_twice_or_loses_a_record() {
     println!("seed {}, {} s of load", soak.seed, began.elapsed().as_secs());
 
     judge::judge(&soak, chaos, visits).await;
-    soak.tally.borrow().iter().for_each(|(what, count)| println!("{count:>9}  {what}"));
     let killed = soak.noted("SIGKILL") + soak.noted("SIGTERM");
     assert!(soak.noted("sends") >= sends && killed >= kills, "all held, but the run passed SOAK_SECONDS");
 }
