@@ -88,7 +88,6 @@ async fn oversized_requests_are_refused() {
 }
 
 #[tokio::test]
-#[ignore = "fault"]
 async fn chunked_bodies_without_end_are_cut_off() {
     under_a_cap(setup(), async |connection| {
         let chunked = |path| head(connection, path) + "Transfer-Encoding: chunked\r\n\r\n";

@@ -140,7 +140,6 @@ async fn a_commit_waits_for_the_disk_even_where_the_server_would_not() {
 }
 
 #[tokio::test]
-#[ignore = "fault"]
 async fn a_repeated_refresh_and_its_successors_do_not_deadlock() {
     let Some((setup, _link)) = behind_a_link() else { return };
     let server = Process::start(&setup).await;
