@@ -76,8 +76,9 @@ fn read_overrides(folder: &Path, sources: &mut BTreeMap<String, String>) -> anyh
         if name.starts_with('.') || !(name.ends_with(".html") || name.ends_with(".css")) {
             continue;
         }
+        let is_operators_own = name.starts_with('_') && name.ends_with(".html");
         // A misspelt name would otherwise change nothing, and say nothing.
-        if !sources.contains_key(&name) && !(name.starts_with('_') && name.ends_with(".html")) {
+        if !is_operators_own && !sources.contains_key(&name) {
             let known = BUILT_IN.map(|(name, _)| name).join(", ");
             bail!("{name} replaces nothing. The names are {known}; a template of your own begins with _");
         }
