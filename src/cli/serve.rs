@@ -1,8 +1,7 @@
-use std::net::{SocketAddr, TcpListener};
+use std::net::TcpListener;
 use std::sync::Arc;
 
 use anyhow::Context as _;
-use tokio::net::TcpSocket;
 
 use super::Invocation;
 use crate::config::Settings;
@@ -17,16 +16,8 @@ pub async fn run(invocation: &mut Invocation) -> anyhow::Result<()> {
     let listen = settings.listen;
     let cx = invocation.open_with(settings).await?;
     let listener =
-        listen_on(listen).with_context(|| format!("cannot listen on {listen}: see PORT and BIND_ADDRESS"))?;
+        TcpListener::bind(listen).with_context(|| format!("cannot listen on {listen}: see PORT and BIND_ADDRESS"))?;
     until_stopped(invocation, cx, templates, listener, || Ok(())).await
-}
-
-/// The standard library's backlog is 128, and a connection beyond it waits a second to try again.
-fn listen_on(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(4096)?.into_std()
 }
 
 /// Serves until SIGTERM or Ctrl-C. `ready` is called once requests are answered.
