@@ -80,7 +80,7 @@ impl Db {
         self.all(sql!(
             "SELECT * FROM writes WHERE id IN (
                  SELECT id FROM (SELECT id FROM writes WHERE owner = $1 AND amount IS NOT NULL ORDER BY id DESC LIMIT 20) latest
-                 UNION SELECT id FROM writes WHERE state = 'awaiting_member' AND COALESCE(owner = $1, FALSE)
+                 UNION ALL SELECT id FROM writes WHERE state = 'awaiting_member' AND COALESCE(owner = $1, FALSE)
              ) ORDER BY id DESC",
             owner,
         ))
@@ -111,7 +111,7 @@ impl Tx {
         self.run(sql!(
             "UPDATE writes SET state = 'cancelled', result = NULL, ends_at = $1, expires_at = $2, counts_until = 0
              WHERE state = 'awaiting_member' AND ends_at > $1
-               AND EXISTS (SELECT 1 FROM connections c WHERE c.id = writes.connection_id AND c.ended_at IS NOT NULL)",
+               AND (SELECT ended_at FROM connections c WHERE c.id = writes.connection_id) IS NOT NULL",
             now,
             now + DAY,
         ))

@@ -113,7 +113,8 @@ impl Story {
         match (outcome.data(), outcome.error()) {
             (Some(receipt), _) if receipt["status"] == "sent" => _ = self.said_sent.insert(purpose),
             (_, Some(error)) if error.contains("No Ven moved") => _ = self.said_unsent.insert(purpose),
-            (None, None) => panic!("neither a result nor a tool error: {outcome:?}"),
+            // A busy store may turn a call away, and the ledger then shows whether that did harm.
+            (None, None) => assert_eq!(outcome.0.status, 503, "{outcome:?}"),
             _ => {}
         }
     }

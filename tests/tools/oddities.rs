@@ -42,7 +42,6 @@ async fn an_amount_never_passes_through_a_float() {
 }
 
 #[tokio::test]
-#[ignore = "fault"]
 async fn no_data_means_an_empty_list_no_balance_or_not_found() {
     let seat = Seat::start().await;
     for rest in [r#""data":null"#, r#""data":[]"#, r#""errors":[]"#, r#""code":200"#] {
@@ -70,7 +69,6 @@ async fn data_of_another_shape_is_an_error_and_not_an_empty_result() {
 }
 
 #[tokio::test]
-#[ignore = "fault"]
 async fn a_reply_that_cannot_be_read_whole_is_never_a_result() {
     let seat = Seat::start().await;
     let person = Fault::reply(200, r#"{"status":"success","errors":[],"data":{"id":102,"name":"\ud83d"}}"#);
