@@ -44,7 +44,7 @@ impl Story {
         let sandbox = world.sandbox.clone();
         let mut people = Vec::new();
         for who in [sandbox.add_member(), sandbox.add_agent(Policy { hold_above: 9000, refuse_above: 9500 })] {
-            people.push(join_all([(); 4].map(|()| world.connect(&who, &[]))).await);
+            people.push(join_all([(); 6].map(|()| world.connect(&who, &[]))).await);
         }
         let longest_delay = Duration::from_millis(30);
         let odds = Odds {
@@ -87,8 +87,15 @@ impl Story {
         send
     }
 
+    /// Every connection of one person at once, each with a new send that only some of them have room for.
+    fn rush(&mut self) -> Vec<(Payer, Value)> {
+        let payers = self.people.choose(&mut self.rng).unwrap().iter().zip(self.replicas.iter().cycle());
+        let mut large = || payment(self.rng.random_range(76..90), &self.rng.random::<u64>().to_string());
+        payers.map(|(payer, replica)| (payer.at(replica), large())).collect()
+    }
+
     async fn burst(&mut self) {
-        let mut calls = Vec::new();
+        let mut calls = if self.rng.random_bool(0.7) { self.rush() } else { Vec::new() };
         for _ in 0..12 {
             let send = self.next_send();
             for _ in 0..*[1, 1, 1, 3].choose(&mut self.rng).unwrap() {
