@@ -35,7 +35,8 @@ pub(super) struct Dialect {
 }
 
 const SQLITE: Dialect = Dialect {
-    set_up: "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864",
+    // A send touches some thirty pages, so the usual checkpoint at 1,000 would add its flushes to every fortieth.
+    set_up: "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
     begin: "BEGIN IMMEDIATE",
     lock: None,
     has_migrations_table: "SELECT COUNT(*) FROM sqlite_master WHERE name = '_sqlx_migrations'",
