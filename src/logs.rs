@@ -56,7 +56,9 @@ impl From<WorkerGuard> for Flush {
 
 impl Drop for Flush {
     fn drop(&mut self) {
-        let (guard, (done, wait)) = (self.0.take(), mpsc::channel::<()>());
+        let guard = self.0.take();
+        // Dropping `done`, after the guard, is what ends the wait.
+        let (done, wait) = mpsc::channel::<()>();
         let _ = thread::Builder::new().spawn(move || drop((guard, done)));
         let _ = wait.recv_timeout(Duration::from_secs(2));
     }

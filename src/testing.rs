@@ -13,7 +13,7 @@
 //! ```
 //!
 //! The database is SQLite, unless `TEST_POSTGRES_URL` names a PostgreSQL server on which databases may be created.
-//! Like any test helper, these functions panic when they cannot do their job.
+//! These functions are for tests, so they panic when they cannot do their job.
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};

@@ -73,9 +73,8 @@ impl Clients {
                 let now = cx.now();
                 let ended = cx.store.write(move |tx| async move { tx.delete_client(&id, now).await }).await?;
                 let ended = ended.context("there is no such client: `hub-mcp clients list` shows them")?;
-                invocation
-                    .output
-                    .report(json!({ "revoked": ended }), format!("Deleted the client. Connections revoked: {ended}."))
+                let text = format!("Deleted the client. Connections revoked: {ended}.");
+                invocation.output.report(json!({ "revoked": ended }), text)
             }
             Self::Check { url } => check(invocation, &url).await,
         }
@@ -87,7 +86,8 @@ impl Create {
         let id = client_id(&self.client_id).map_err(anyhow::Error::msg)?;
         let redirect_uris =
             RedirectUris(self.redirect_uri.iter().map(|uri| safe_redirect_uri(uri)).collect::<Result<_, _>>()?);
-        let (cx, secret) = (invocation.open().await?, (!self.public).then(Secret::random));
+        let cx = invocation.open().await?;
+        let secret = (!self.public).then(Secret::random);
         let secret_hash = secret.as_ref().map(SecretHash::slow).transpose()?;
         let client = Client {
             id,

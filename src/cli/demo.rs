@@ -13,6 +13,7 @@ use crate::pages::Templates;
 use crate::sandbox::Sandbox;
 use crate::secrets::{EncryptionKey, Secret};
 use crate::signin::Identity;
+use crate::store::Database;
 
 /// Serve on loopback against the built-in sandbox, with no settings
 ///
@@ -36,14 +37,15 @@ impl Demo {
         let scratch = tempfile::Builder::new().prefix("hub-mcp-demo-").tempdir()?;
         let folder = std::path::absolute(self.data_dir.as_deref().unwrap_or(scratch.path()))?;
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let (file, sandbox) = (folder.join("demo.toml"), Sandbox::start(Clock::default())?);
+        let file = folder.join("demo.toml");
+        let sandbox = Sandbox::start(Clock::default())?;
 
         let fixed = fixed_settings(&sandbox, &listener, &folder, &file)?;
         let mut sources = Sources::of_file(invocation.config.as_deref());
         let log_filter = env::var("RUST_LOG").unwrap_or("warn".into());
-        for (name, value) in
-            [("VEN_APPROVAL_ABOVE", "50"), ("DEVICE_AUTHORIZATION_ENABLED", "true"), ("RUST_LOG", &log_filter)]
-        {
+        let defaults =
+            [("VEN_APPROVAL_ABOVE", "50"), ("DEVICE_AUTHORIZATION_ENABLED", "true"), ("RUST_LOG", &log_filter)];
+        for (name, value) in defaults {
             if sources.get(name).is_none() {
                 sources.set(name, value);
             }
@@ -56,7 +58,8 @@ impl Demo {
 
         let templates = Templates::load(&settings, true)?;
         let cx = invocation.open_with(settings).await?;
-        let (agent, token) = (Identity::of_agent(&cx, &Sandbox::AGENT_KEY.into()).await?, Secret::random());
+        let agent = Identity::of_agent(&cx, &Sandbox::AGENT_KEY.into()).await?;
+        let token = Secret::random();
         let asked = Headless { client_id: "demo-curl", name: None, scopes: cx.settings.enabled_scopes, lifetime: DAY };
         headless::issue(&cx, &agent, &token, asked).await?;
         let greeting = greeting(&cx.settings, &token, &file);
@@ -82,7 +85,7 @@ fn fixed_settings(
     settings.extend([
         ("PUBLIC_URL", format!("http://{address}")),
         ("PORT", address.port().to_string()),
-        ("DATABASE_URL", crate::store::Database::url_of_file(&folder.join("demo.db"))),
+        ("DATABASE_URL", Database::url_of_file(&folder.join("demo.db"))),
         ("TOKEN_ENCRYPTION_KEY", key.expose().into()),
     ]);
     Ok(settings)

@@ -56,7 +56,8 @@ async fn rotate(cx: &Arc<Context>) -> anyhow::Result<u64> {
                 Some((keyring.seal(&id, &secret), id, old))
             });
             let resealed: Vec<_> = resealed.collect();
-            let (count, replaced) = (resealed.len(), replace(cx, table, resealed).await?);
+            let count = resealed.len();
+            let replaced = replace(cx, table, resealed).await?;
             progress.inc(replaced as u64);
             // A replica changed some meanwhile, perhaps under the old key: read this page again.
             if replaced == count {

@@ -9,6 +9,7 @@ mod grants;
 mod healthcheck;
 mod invocation;
 mod keys;
+mod mount;
 mod output;
 mod sends;
 mod serve;
@@ -44,7 +45,7 @@ Examples:
   hub-mcp doctor --config hub-mcp.toml  check a deployment
   hub-mcp tools disable ven_send        stop every send, on every replica
 
-Exit status: 0 done, 1 failed, 2 wrong usage.";
+A command exits with 0 on success, 1 on failure and 2 on a usage error.";
 
 #[derive(Subcommand)]
 enum Command {

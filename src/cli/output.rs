@@ -8,6 +8,8 @@ use comfy_table::presets::NOTHING;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
+use crate::domain::disturbs_text;
+
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
@@ -43,13 +45,12 @@ impl Listing<'_> {
         if rows.is_empty() {
             return Ok(());
         }
-        let text = match self.json {
-            true => [
-                if self.empty { "[\n" } else { ",\n" },
-                &rows.iter().map(Value::to_string).collect::<Vec<_>>().join(",\n"),
-            ]
-            .concat(),
-            false => table(&rows, self.columns) + "\n",
+        let text = if self.json {
+            let before = if self.empty { "[" } else { "," };
+            let objects: Vec<_> = rows.iter().map(Value::to_string).collect();
+            format!("{before}\n{}", objects.join(",\n"))
+        } else {
+            table(&rows, self.columns) + "\n"
         };
         self.empty = false;
         io::stdout().write_all(text.as_bytes())
@@ -78,16 +79,11 @@ fn table(rows: &[Value], columns: &[&str]) -> String {
 fn cell(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
-        Value::String(text) => text.replace(|c: char| c.is_control() || reorders(c), "\u{fffd}"),
+        Value::String(text) => text.replace(disturbs_text, "\u{fffd}"),
         Value::Array(items) if items.is_empty() => "-".into(),
         Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
         other => other.to_string(),
     }
-}
-
-/// Unicode's bidirectional controls, which could make one column read as another.
-fn reorders(c: char) -> bool {
-    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// On standard error, and only if that is a terminal.

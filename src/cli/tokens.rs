@@ -50,7 +50,8 @@ pub struct Issue {
 impl Tokens {
     pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
         let Self::Issue(issue) = self;
-        let (key, cx) = (read_agent_key(&issue.agent_key_file)?, invocation.open().await?);
+        let key = read_agent_key(&issue.agent_key_file)?;
+        let cx = invocation.open().await?;
         let scopes = issue.scopes.unwrap_or(cx.settings.default_scopes.without(Scope::VenSend));
         ensure!(
             scopes & cx.settings.enabled_scopes == scopes,

@@ -8,7 +8,7 @@ use crate::tools::Entry;
 /// List the tools, and switch one off or on for every replica
 #[derive(clap::Subcommand)]
 pub enum Tools {
-    /// List each tool with its scope, and why it is off if it is
+    /// List the tools and their scopes, with the reason for any that is off
     #[command(after_help = "Example:\n  hub-mcp tools list")]
     List,
     /// Switch a tool off within a second, with no restart

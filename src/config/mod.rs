@@ -1,4 +1,4 @@
-//! Settings: defaults, then a TOML file, then `.env`, then the environment.
+//! The settings. The environment overrides `.env`, which overrides the TOML file, which overrides the defaults.
 
 mod dot_env;
 mod reader;

@@ -88,7 +88,7 @@ impl fmt::Display for RedirectUris {
 /// An entry of `ALLOWED_REDIRECT_URIS`.
 #[derive(Clone, Debug)]
 pub enum RedirectRule {
-    /// `scheme://host:*`: any port, path and query on exactly that host.
+    /// `scheme://host:*`: only the scheme and the host must match.
     Host(Url),
     Exact(Url),
 }

@@ -74,26 +74,18 @@ pub fn parse(body: &[u8]) -> Result<Body<'_>, (Option<&str>, Refusal)> {
     if !(1..=MOST_IN_BATCH).contains(&items.len()) {
         return Err((None, Refusal::Invalid("a batch holds 1 to 20 messages")));
     }
-    items
-        .into_iter()
-        .map(Message::parse)
-        .collect::<Result<_, _>>()
-        .map(Body::Batch)
-        .map_err(|(_, refusal)| (None, refusal))
+    let messages: Result<_, _> = items.into_iter().map(Message::parse).collect();
+    messages.map(Body::Batch).map_err(|(_, refusal)| (None, refusal))
 }
 
 impl<'a> Message<'a> {
     fn parse(json: Json<'a>) -> Result<Self, (Option<&'a str>, Refusal)> {
         let Some(Envelope { jsonrpc, id, method, params }) = json.object() else {
-            let is_json = serde_json::from_str::<IgnoredAny>(json.0).is_ok();
-            return Err((
-                None,
-                if is_json {
-                    Refusal::Invalid("a message is an object, with no field twice")
-                } else {
-                    Refusal::NotJson
-                },
-            ));
+            let refusal = match serde_json::from_str::<IgnoredAny>(json.0) {
+                Ok(_) => Refusal::Invalid("a message is an object, with no field twice"),
+                Err(_) => Refusal::NotJson,
+            };
+            return Err((None, refusal));
         };
         let id = match id.0 {
             "" => None,

@@ -61,8 +61,14 @@ impl Streamed {
             let (mut call, mut ticks, progress, id, token) = state?;
             Some(tokio::select! {
                 biased;
-                _ = ticks.tick() => (event(notification(&token, progress).as_bytes()), Some((call, ticks, progress + 1, id, token))),
-                reply = &mut call => (event(&reply.unwrap_or_else(|refusal| refusal.into_message(Some(&id)))), None),
+                _ = ticks.tick() => {
+                    let sent = event(notification(&token, progress).as_bytes());
+                    (sent, Some((call, ticks, progress + 1, id, token)))
+                }
+                reply = &mut call => {
+                    let reply = reply.unwrap_or_else(|refusal| refusal.into_message(Some(&id)));
+                    (event(&reply), None)
+                }
             })
         });
         let mut response = HttpResponse::Ok();

@@ -121,7 +121,8 @@ impl Refusal {
 
     pub fn into_response(self, settings: &Settings, id: Option<&str>) -> HttpResponse {
         tracing::debug!(reason = %self, "refused an MCP request");
-        let ((status, code), header) = (self.class(), self.header(settings));
+        let (status, code) = self.class();
+        let header = self.header(settings);
         let body = match code {
             Ok(_) => self.into_message(id),
             Err(name) => json!({ "error": name, "error_description": self.to_string() }).to_string().into(),

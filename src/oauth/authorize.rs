@@ -109,15 +109,17 @@ impl OAuth {
     ) -> store::Result<Option<Url>> {
         let (cx, id) = (&self.cx, request.id);
         let code = cx.digests.derive(Purpose::Code, &[&id.to_string(), &request.browser.to_string()]);
-        let ((grant, sealed), digest) = (who.grant(cx, request.client.clone(), choices, CODE_LIFETIME), code.digest());
+        let (grant, sealed) = who.grant(cx, request.client.clone(), choices, CODE_LIFETIME);
+        let digest = code.digest();
         let granted = cx.store.write(move |tx| async move {
             let Some(request) = tx.decide(id, decision, choices).await? else { return Ok(false) };
             tx.add_connection(&grant, &sealed).await?;
             tx.attach_code(&request, digest, grant.id).await.map(|()| true)
         });
-        Ok(granted
-            .await?
-            .then(|| self.response_url(&request.redirect_uri, request.state.as_deref(), &[("code", code.expose())])))
+        if !granted.await? {
+            return Ok(None);
+        }
+        Ok(Some(self.response_url(&request.redirect_uri, request.state.as_deref(), &[("code", code.expose())])))
     }
 
     pub fn declined_url(&self, request: &Authorization, why: Declined) -> Url {

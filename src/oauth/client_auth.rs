@@ -10,10 +10,10 @@ use tokio::sync::Semaphore;
 use super::documents::DocumentUrl;
 use super::error::{Code, OAuthError};
 use super::post::Post;
-use crate::domain::{RedirectUris, Time};
+use crate::domain::RedirectUris;
 use crate::limits::{Limit, Limited, address_group};
 use crate::secrets::{Digest, Secret, SecretHash};
-use crate::store::{Client, ClientOrigin};
+use crate::store::Client;
 use crate::web::{Params, authorization};
 
 /// Each hash takes a thread and 19 MiB for some tens of milliseconds.
@@ -58,8 +58,13 @@ impl SlowSecrets {
             may_try().map_err(Unproven::Limited)?;
             let busy = || Unproven::Limited(Limited { seconds: 1 });
             let _place = self.waiting.try_acquire().map_err(|_| busy())?;
-            let (permit, hash) = (self.hashing.clone().acquire_owned().await.map_err(|_| busy())?, hash.clone());
-            let right = tokio::task::spawn_blocking(move || (hash.accepts(&secret), drop(permit)).0);
+            let permit = self.hashing.clone().acquire_owned().await.map_err(|_| busy())?;
+            let hash = hash.clone();
+            let right = tokio::task::spawn_blocking(move || {
+                // Held until the hash is done, even if the caller has gone.
+                let _permit = permit;
+                hash.accepts(&secret)
+            });
             right.await.map_err(|_| busy())?.then_some(()).ok_or(Unproven::Wrong)
         };
         match self.verified.try_get_with(pair, check).await.map_err(Arc::unwrap_or_clone) {
@@ -76,7 +81,8 @@ fn refused(why: &str) -> OAuthError {
 
 /// A secret may come by Basic or in the body, whichever method the client registered.
 pub async fn authenticate(post: &Post, form: &Params) -> Result<Client, OAuthError> {
-    let (oauth, (id, secret)) = (&post.oauth, credentials(post, form)?);
+    let oauth = &post.oauth;
+    let (id, secret) = credentials(post, form)?;
     let client = match DocumentUrl::parse(&id) {
         Ok(_) if oauth.cx.settings.features.client_metadata => Some(document_client(id)),
         _ => oauth.cx.store.client(&id).await?,
@@ -102,8 +108,7 @@ pub async fn authenticate(post: &Post, form: &Params) -> Result<Client, OAuthErr
 
 /// Its document is not fetched here: the code or token that it presents was bound to its id at consent.
 fn document_client(id: String) -> Client {
-    let (name, secret_hash, created_at) = (None, None, Time::default());
-    Client { id, origin: ClientOrigin::Document, name, redirect_uris: RedirectUris::default(), secret_hash, created_at }
+    Client::of_document(id, None, RedirectUris::default())
 }
 
 fn credentials(post: &Post, form: &Params) -> Result<(String, Option<Secret>), OAuthError> {

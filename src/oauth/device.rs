@@ -1,4 +1,4 @@
-//! The device flow (RFC 8628): its start, its user codes, and the user's decision.
+//! The device flow (RFC 8628): its start, its user codes, and who vouches for a client.
 
 #[cfg(test)]
 mod tests;
@@ -32,12 +32,12 @@ pub struct UserCode(String);
 
 impl UserCode {
     fn generate() -> Self {
-        Self(
-            ALPHABET.choose_iter(&mut rand::rng()).into_iter().flatten().take(LENGTH).map(|c| char::from(*c)).collect(),
-        )
+        let mut rng = rand::rng();
+        let drawn = ALPHABET.choose_iter(&mut rng).into_iter().flatten();
+        Self(drawn.take(LENGTH).map(|c| char::from(*c)).collect())
     }
 
-    /// Ignores case and punctuation, and reads O as 0, and I and L as 1.
+    /// Forgives what a typist gets wrong: case, separators, and the letters O, I and L for digits.
     pub fn parse(typed: &str) -> Option<Self> {
         let meant = |c: char| match c.to_ascii_uppercase() {
             'O' => '0',

@@ -8,7 +8,7 @@ use super::metadata::AUTH_METHODS;
 use super::post::Post;
 use super::token::GrantType;
 use crate::config::Settings;
-use crate::domain::{Id, RedirectUri, RedirectUris};
+use crate::domain::{Id, RedirectUri, RedirectUris, disturbs_text};
 use crate::limits::Limit;
 use crate::secrets::{Secret, SecretHash};
 use crate::store::{Client, ClientOrigin};
@@ -90,7 +90,6 @@ pub fn is_allowed(settings: &Settings, uri: &RedirectUri) -> bool {
 
 /// Short, on one line, and without the marks that reverse the text around it.
 pub fn claimed_name(name: &str) -> Option<String> {
-    let shown = |c: &char| !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let name: String = name.trim().chars().filter(shown).take(MOST_NAME_CHARS).collect();
+    let name: String = name.trim().chars().filter(|c| !disturbs_text(*c)).take(MOST_NAME_CHARS).collect();
     (!name.is_empty()).then_some(name)
 }

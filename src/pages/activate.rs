@@ -66,11 +66,8 @@ pub async fn submit(visit: &Visit) -> Page {
         asked_from => device.address,
         choices => form.view(cx.settings.caps, wanted.is_some()),
     };
-    visit.render_as(
-        if wanted.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK },
-        "activate_confirm.html",
-        variables,
-    )
+    let status = if wanted.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+    visit.render_as(status, "activate_confirm.html", variables)
 }
 
 fn typed_code(visit: &Visit) -> String {
@@ -88,7 +85,9 @@ async fn find(visit: &Visit, user: &PageSession, deciding: bool) -> Result<Optio
         DeviceState::Pending => cx.now() < device.expires_at,
         _ => deciding && device.decided_by == Some(user.owner),
     });
-    Ok(device.map(|device| (code, device)).inspect(|_| limiter.give_back(misses)))
+    let Some(device) = device else { return Ok(None) };
+    limiter.give_back(misses);
+    Ok(Some((code, device)))
 }
 
 /// Nothing, if this sign-in's credential has already gone to another device.

@@ -10,17 +10,14 @@ use crate::writes::{approvals, state_at};
 
 pub async fn show(visit: &Visit) -> Page {
     let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
-    let ((write, send), now) = (own_send(visit, &user).await?, visit.cx().now());
+    let (write, send) = own_send(visit, &user).await?;
+    let now = visit.cx().now();
     let recipient = match (send.transfer.recipient.user(), state_at(&write, now)) {
         (Some(id), WriteState::AwaitingMember | WriteState::Done) => look_up(visit, &write, id).await.ok(),
         _ => None,
     };
-    let claim = visit
-        .cx()
-        .store
-        .connection(write.connection_id)
-        .await?
-        .and_then(|connection| connection.grant.client.client_claim);
+    let connection = visit.cx().store.connection(write.connection_id).await?;
+    let claim = connection.and_then(|connection| connection.grant.client.client_claim);
     let variables = context! {
         account => visit.account(&user),
         send => sends::view(&write, &send, now),

@@ -35,11 +35,10 @@ pub async fn returned(visit: &Visit) -> Page {
     };
     let request = cx.store.authorization(id).await?.ok_or(PageError::RequestOver)?;
     see_other(match member {
-        Ok(member) => visit
-            .oauth()
-            .grant(&request, Decision::Member, request.choices, &member)
-            .await?
-            .ok_or(PageError::RequestOver)?,
+        Ok(member) => {
+            let url = visit.oauth().grant(&request, Decision::Member, request.choices, &member).await?;
+            url.ok_or(PageError::RequestOver)?
+        }
         Err(why) => visit.oauth().declined_url(&request, why),
     })
 }

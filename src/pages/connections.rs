@@ -44,9 +44,8 @@ async fn narrow(visit: &Visit, id: Id, asked: Choices) -> Result<bool, PageError
             return Ok(false);
         };
         let limits = held.limits.lowered_to(asked.limits);
-        tx.set_choices(id, Choices { scopes: held.scopes & asked.scopes, limits }, now)
-            .await
-            .map(|()| limits == asked.limits)
+        tx.set_choices(id, Choices { scopes: held.scopes & asked.scopes, limits }, now).await?;
+        Ok(limits == asked.limits)
     });
     Ok(narrowed.await?)
 }
@@ -56,6 +55,7 @@ async fn list(visit: &Visit, user: &PageSession, rejected: Option<(Id, ChoicesFo
     let cx = visit.cx();
     let (now, caps, hubid) = (cx.now(), cx.settings.caps, user.principal.hubid);
     let describe = |Connection { grant, started_at, last_used_at, .. }: Connection| {
+        let last_used_at = last_used_at.max(visit.oauth().sessions.last_use_here(grant.id));
         let choices = match &rejected {
             Some((id, form)) if *id == grant.id => form.view(caps, true),
             _ => ChoicesForm::holding(grant.choices).view(caps, false),
@@ -64,7 +64,7 @@ async fn list(visit: &Visit, user: &PageSession, rejected: Option<(Id, ChoicesFo
             id => grant.id.to_string(),
             client => context! { name => grant.client.client_name, claim => grant.client.client_claim },
             started_at => started_at.as_ref().map(Time::to_string),
-            last_used_at => last_used_at.max(visit.oauth().sessions.last_use_here(grant.id)).as_ref().map(Time::to_string),
+            last_used_at => last_used_at.as_ref().map(Time::to_string),
             choices,
         }
     };
@@ -81,9 +81,6 @@ async fn list(visit: &Visit, user: &PageSession, rejected: Option<(Id, ChoicesFo
         sends => recent.iter().filter_map(|write| Some(sends::view(write, write.send.as_ref()?, now))).collect::<Value>(),
         connections => connections.into_iter().map(describe).collect::<Value>(),
     };
-    visit.render_as(
-        if rejected.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK },
-        "connections.html",
-        variables,
-    )
+    let status = if rejected.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+    visit.render_as(status, "connections.html", variables)
 }

@@ -60,9 +60,10 @@ pub async fn decide(visit: &Visit) -> Page {
             callback::send_to_hubid(visit, login).await
         }
         (Decision::Agent, Some(choices)) => match visit.agent().await? {
-            Ok(agent) => see_other(
-                visit.oauth().grant(&request, decision, choices, &agent).await?.ok_or(PageError::RequestOver)?,
-            ),
+            Ok(agent) => {
+                let url = visit.oauth().grant(&request, decision, choices, &agent).await?;
+                see_other(url.ok_or(PageError::RequestOver)?)
+            }
             Err(problem) => show(visit, problem.status(), &request, &form, Some(problem)),
         },
     }

@@ -16,7 +16,7 @@ mod visit;
 use std::sync::Arc;
 
 use actix_web::web::{self, ServiceConfig};
-use actix_web::{HttpResponse, Route};
+use actix_web::{HttpResponse, Route, guard};
 use minijinja::context;
 
 pub use templates::Templates;
@@ -36,9 +36,8 @@ impl Pages {
     }
 
     pub fn routes(self: &Arc<Self>, app: &mut ServiceConfig) {
-        let get =
-            |route: Route| route.guard(actix_web::guard::Any(actix_web::guard::Get()).or(actix_web::guard::Head()));
-        let post = |route: Route| route.guard(actix_web::guard::Post());
+        let get = |route: Route| route.guard(guard::Any(guard::Get()).or(guard::Head()));
+        let post = |route: Route| route.guard(guard::Post());
         app.route("/", get(self.page(home)))
             .route("/style.css", get(self.page(stylesheet)))
             .route("/authorize", get(self.page(consent::ask)))

@@ -82,14 +82,15 @@ pub fn ask(visit: &Visit, return_to: &str) -> Page {
 }
 
 pub async fn submit(visit: &Visit) -> Page {
-    let (browser, return_to) = (visit.browser_of_form(None)?, own_page(visit.params.required("return_to")?));
+    let browser = visit.browser_of_form(None)?;
+    let return_to = own_page(visit.params.required("return_to")?);
     // A key that is missing or wrong begins no sign-in.
     let begin = || visit.oauth().limiter.take_exactly(Limit::SignIns.of_address(visit.address()));
     if visit.params.required("decision")? == "member" {
         begin().await?;
         let (return_to, expires_at) = (Some(return_to.into()), visit.cx().now() + LIFETIME);
-        return callback::send_to_hubid(visit, HubidLogin { browser, authorization_id: None, return_to, expires_at })
-            .await;
+        let login = HubidLogin { browser, authorization_id: None, return_to, expires_at };
+        return callback::send_to_hubid(visit, login).await;
     }
     match visit.agent().await? {
         Ok(agent) => {

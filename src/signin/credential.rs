@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{DAY, HOUR, MINUTE, Time};
 use crate::secrets::{Keyring, SealError, Sealed, Secret};
+use crate::upstream::Reading;
 use crate::upstream::hubid::Jwt;
 
 const RENEW_EARLY: Duration = MINUTE.saturating_mul(5);
@@ -64,7 +65,7 @@ impl Credential {
 fn claimed_expiry(jwt: &Jwt) -> Option<Time> {
     #[derive(Deserialize)]
     struct Claims {
-        exp: crate::upstream::Reading<i64>,
+        exp: Reading<i64>,
     }
     let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.expose().split('.').nth(1)?.trim_end_matches('=')).ok()?;
     serde_json::from_slice::<Claims>(&claims).ok()?.exp.found().map(Time::from_seconds)

@@ -152,7 +152,9 @@ impl Sessions {
                 self.all_changed_in.store(self.generation.fetch_add(1, SeqCst) + 1, SeqCst);
                 let switches = self.disabled_tools.pin();
                 switches.retain(|tool| disabled.contains(tool));
-                disabled.into_iter().for_each(|tool| _ = switches.insert(tool));
+                for tool in disabled {
+                    switches.insert(tool);
+                }
             }
         }
         *applied = Some(head);
@@ -180,12 +182,8 @@ impl Sessions {
 
     /// A use that this process has seen, and may not have stored yet.
     pub fn last_use_here(&self, id: Id) -> Option<Time> {
-        self.sessions
-            .pin()
-            .get(&id)
-            .map(|session| session.use_noted_at.load(SeqCst))
-            .filter(|at| *at > 0)
-            .map(Time::from_millis)
+        let noted_at = self.sessions.pin().get(&id)?.use_noted_at.load(SeqCst);
+        (noted_at > 0).then_some(Time::from_millis(noted_at))
     }
 
     pub async fn record_last_use(&self) -> store::Result<()> {

@@ -14,6 +14,13 @@ pub struct Client {
     pub created_at: Time,
 }
 
+impl Client {
+    /// One that a metadata document describes. It has no secret, and no row.
+    pub fn of_document(id: String, name: Option<String>, redirect_uris: RedirectUris) -> Self {
+        Self { id, origin: ClientOrigin::Document, name, redirect_uris, secret_hash: None, created_at: Time::default() }
+    }
+}
+
 /// Who vouches for a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

@@ -1,4 +1,4 @@
-//! A connection is one consent: a principal, a client, scopes, limits and one family of tokens.
+//! Connections. Each records who allowed which client to do what, and every token descends from one.
 
 use sqlx::{AssertSqlSafe, FromRow};
 

@@ -41,8 +41,8 @@ impl Tx {
 
     /// False if it was already given up.
     pub async fn give_up_page_credential(&self, id: &str) -> Result<bool> {
-        Ok(self.run(sql!("UPDATE page_sessions SET sealed = NULL WHERE id = $1 AND sealed IS NOT NULL", id)).await?
-            == 1)
+        let give_up = "UPDATE page_sessions SET sealed = NULL WHERE id = $1 AND sealed IS NOT NULL";
+        Ok(self.run(sql!(give_up, id)).await? == 1)
     }
 
     pub async fn end_page_session(&self, id: &str) -> Result<()> {

@@ -7,40 +7,14 @@ use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 use std::ops::RangeInclusive;
 
-use regex_lite::Regex;
-use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::schema::Object;
+use super::rule::{Field, Format, Rule};
 use crate::domain::{ToolError, parse_decimal};
 
 pub const KEY: &str = "idempotency_key";
-
-/// Those that are enforced below, and those that only inform. A schema with any other is refused at start.
-const KEYWORDS: [&str; 20] = [
-    "type",
-    "enum",
-    "anyOf",
-    "properties",
-    "required",
-    "additionalProperties",
-    "items",
-    "minItems",
-    "maxItems",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "format",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "description",
-    "default",
-    "examples",
-    "deprecated",
-];
 
 pub struct Arguments {
     /// An object, without the key.
@@ -48,84 +22,7 @@ pub struct Arguments {
     pub key: Option<String>,
 }
 
-pub enum Rule {
-    Flag,
-    Number { whole: bool, least: Option<Decimal>, most: Option<Decimal>, above: Option<Decimal> },
-    Text { length: RangeInclusive<usize>, pattern: Option<Regex>, format: Option<Format> },
-    Choice(Vec<String>),
-    List { length: RangeInclusive<usize>, item: Box<Rule> },
-    Fields(Vec<Field>),
-    Either(Vec<Rule>),
-}
-
-pub struct Field {
-    name: String,
-    rule: Rule,
-    required: bool,
-    default: Option<String>,
-}
-
-#[derive(Clone, Copy, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Format {
-    Email,
-    Uri,
-}
-
 impl Rule {
-    pub fn of(schema: &Object) -> Result<Self, String> {
-        if let Some(keyword) = schema.keys().find(|keyword| !KEYWORDS.contains(&keyword.as_str())) {
-            return Err(format!("its input schema uses {keyword}, which cannot be enforced"));
-        }
-        let get = |keyword| schema.get(keyword).unwrap_or(&Value::Null);
-        let within =
-            |part: &Value| part.as_object().ok_or("a part of its input schema has no type".into()).and_then(Self::of);
-        let decimal = |keyword| parse_decimal(&get(keyword).to_string());
-        let count = |keyword| get(keyword).as_u64().and_then(|count| count.try_into().ok());
-        let length = |least, most| count(least).unwrap_or(0)..=count(most).unwrap_or(usize::MAX);
-        if let Some(choices) = get("anyOf").as_array() {
-            return choices.iter().map(within).collect::<Result<_, _>>().map(Self::Either);
-        }
-        Ok(match (get("type").as_str(), get("enum").as_array()) {
-            (Some("string"), Some(names)) => {
-                Self::Choice(names.iter().filter_map(Value::as_str).map(String::from).collect())
-            }
-            (Some("string"), None) => Self::Text {
-                length: length("minLength", "maxLength"),
-                pattern: get("pattern").as_str().map(Regex::new).transpose().map_err(|error| error.to_string())?,
-                format: get("format")
-                    .as_str()
-                    .map(str::parse)
-                    .transpose()
-                    .or(Err("only the formats email and uri can be enforced"))?,
-            },
-            (Some("boolean"), None) => Self::Flag,
-            (Some(name @ ("integer" | "number")), None) => Self::Number {
-                whole: name == "integer",
-                least: decimal("minimum"),
-                most: decimal("maximum"),
-                above: decimal("exclusiveMinimum"),
-            },
-            (Some("array"), None) => {
-                Self::List { length: length("minItems", "maxItems"), item: within(get("items"))?.into() }
-            }
-            (Some("object"), None) => {
-                let field = |(name, schema): (&String, &Value)| {
-                    Ok(Field {
-                        name: name.clone(),
-                        rule: within(schema)?,
-                        required: get("required").as_array().is_some_and(|names| names.iter().any(|one| one == name)),
-                        default: schema.get("default").map(Value::to_string),
-                    })
-                };
-                let properties =
-                    get("properties").as_object().ok_or("an object among its arguments has no named fields")?;
-                Self::Fields(properties.iter().map(field).collect::<Result<_, String>>()?)
-            }
-            _ => return Err("a part of its input schema has no single type".into()),
-        })
-    }
-
     /// `given` is the JSON of the call's arguments.
     pub fn read(&self, given: &str) -> Result<Arguments, ToolError> {
         let mut read = Arguments { json: String::new(), key: None };
@@ -147,18 +44,24 @@ impl Rule {
                     .filter(|number| number.to_i64().is_some() && (!whole || number.is_integer()));
                 let number = number
                     .ok_or_else(|| wrong(if *whole { &"a whole number" } else { &"a number, of ordinary size" }))?;
-                least.map_or(Ok(()), |least| need(number >= least, &format_args!("at least {least}")))?;
-                most.map_or(Ok(()), |most| need(number <= most, &format_args!("at most {most}")))?;
-                above.map_or(Ok(()), |above| need(number > above, &format_args!("above {above}")))?;
+                if let Some(least) = *least {
+                    need(number >= least, &format_args!("at least {least}"))?;
+                }
+                if let Some(most) = *most {
+                    need(number <= most, &format_args!("at most {most}"))?;
+                }
+                if let Some(above) = *above {
+                    need(number > above, &format_args!("above {above}"))?;
+                }
                 let _ = write!(out.json, "{}", number.normalize());
             }
             Self::Text { length, pattern, format } => {
                 let text: String = serde_json::from_str(given).map_err(|_| wrong(&"text"))?;
                 need(!text.contains('\0'), &"text with no NUL character")?;
                 need(length.contains(&text.chars().count()), &Count(length, "characters long"))?;
-                pattern
-                    .as_ref()
-                    .map_or(Ok(()), |form| need(form.is_match(&text), &format_args!("of the form {form}")))?;
+                if let Some(form) = pattern {
+                    need(form.is_match(&text), &format_args!("of the form {form}"))?;
+                }
                 match format {
                     Some(Format::Email) => need(is_email(&text), &"an email address")?,
                     Some(Format::Uri) => {

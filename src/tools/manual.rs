@@ -12,8 +12,8 @@ const INTRODUCTION: &str = "\
 Generated from the registry: `UPDATE_DOCS=1 cargo test` writes it again.
 
 A result is one JSON object, given as `structuredContent` and again as text. It holds only the fields listed here,
-at every depth, and leaves out those that are empty. An error is text that says what happened, whether anything was
-done, and what to do next.
+at every depth, and leaves out those that are empty. An error is text: it gives the cause and the next step, and
+tells the model if the call had any effect.
 
 An unknown argument is an error. A number or a boolean may be sent as a string, and `null` means absent. A write that
 is repeated with the same `idempotency_key` gives its first result, with `replayed: true`.
@@ -51,9 +51,11 @@ fn section(entry: &Entry) -> String {
 }
 
 fn text(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, |text| text.replace('\n', " "))
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.replace('\n', " "),
+        other => other.to_string(),
+    }
 }
 
 fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -8,6 +8,7 @@ mod catalog;
 mod manual;
 mod pipeline;
 mod registry;
+mod rule;
 mod schema;
 mod tool;
 

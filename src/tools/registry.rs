@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use rmcp::model::{self, ToolAnnotations};
 use serde::de::DeserializeOwned;
 
-use super::arguments::Rule;
+use super::rule::Rule;
 use super::tool::Key;
 use super::{About, Call, Kind, Tool, schema};
 use crate::config::Settings;
@@ -46,8 +46,8 @@ impl Registry {
     pub fn with<T: Tool>(mut self) -> Self {
         let name = T::ABOUT.name;
         assert!(self.find(name).is_none(), "there are two tools named {name}");
-        self.entries
-            .push(Entry::of::<T>().unwrap_or_else(|fault| panic!("the tool {name} is declared wrongly: {fault}")));
+        let entry = Entry::of::<T>().unwrap_or_else(|fault| panic!("the tool {name} is declared wrongly: {fault}"));
+        self.entries.push(entry);
         self
     }
 
@@ -84,7 +84,9 @@ impl Entry {
             (about.kind != Kind::Read || about.key == Key::NotTaken, "only a write takes an idempotency key"),
             (plain_object(&input) && plain_object(&output), "its input and output must be plain structs"),
         ] {
-            holds.then_some(()).ok_or(rule)?;
+            if !holds {
+                return Err(rule.into());
+            }
         }
         let rule = Rule::of(&input)?;
         let description = [about.description, if about.untrusted_text { UNTRUSTED } else { "" }].concat();

@@ -54,7 +54,9 @@ impl Base {
             headers.insert(CONTENT_LENGTH, 0.into());
         }
         let mut request = Outgoing::new(body.unwrap_or_default().into());
-        (*request.method_mut(), *request.uri_mut(), *request.headers_mut()) = (method, self.uri(target)?, headers);
+        *request.method_mut() = method;
+        *request.uri_mut() = self.uri(target)?;
+        *request.headers_mut() = headers;
         Ok(request)
     }
 }

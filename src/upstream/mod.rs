@@ -6,6 +6,8 @@ mod lenient;
 mod base;
 mod failure;
 pub mod hubid;
+mod lists;
+mod market;
 pub mod payments;
 pub mod rates;
 mod reply;
@@ -18,9 +20,11 @@ use std::sync::Arc;
 
 pub use failure::{Cause, Failure, Service};
 pub use lenient::{Lenient, Reading};
+pub use lists::{Feed, Page};
+pub use market::{Market, MarketObject};
 pub use reply::Reply;
 pub use transport::{Http, read_body};
-pub use values::{Amount, Feed, Market, MarketObject, Page};
+pub use values::Amount;
 
 use crate::config::Settings;
 use crate::domain::Clock;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use http::Method;
-
 use url::Url;
 
 use super::base::Base;

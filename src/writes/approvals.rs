@@ -20,7 +20,11 @@ pub async fn approve(sessions: &Arc<Sessions>, write: Write) -> store::Result<()
     let task = cx.finish(async move {
         let released = audit::commit(&sessions.cx, |cx, tx| Box::pin(release(cx, tx, write))).await?;
         if let Some((write, connection, transfer)) = released {
-            let send = async { Ok(deliver(&sessions, &sessions.session(&connection)?, &transfer).await?.into()) };
+            let send = async {
+                let session = sessions.session(&connection)?;
+                let receipt = deliver(&sessions, &session, &transfer).await?;
+                Ok(receipt.into())
+            };
             let _ = carry_out(&sessions.cx, write, send).await;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The audit chain. A record is committed with the change that it tells of, and printed afterwards.
 //!
-//! Who and what appear only as keyed digests: a plain hash of a small member id is reversed by counting.
+//! Who and what appear only as keyed digests: member ids are so few that anyone could hash them all.
 
 use std::io::Write as _;
 use std::sync::Arc;

@@ -146,7 +146,10 @@ async fn reserve(
     let mandate = Mandate { operator: cx.settings.caps, own: grant.choices.limits };
     let usage = db.usage(grant.principal.hubid, Some(grant.id), now).await?;
     let similar = similar_sends(db, grant.principal.hubid, &transfer, now).await?;
-    Ok(check_similar(&similar, repeat, now).and(mandate.check_caps(transfer.amount, usage)).map(|()| LedgerEntry {
+    if let Err(refusal) = check_similar(&similar, repeat, now).and(mandate.check_caps(transfer.amount, usage)) {
+        return Ok(Err(refusal));
+    }
+    Ok(Ok(LedgerEntry {
         needs_approval: mandate.needs_approval(grant.principal.kind, transfer.amount, usage),
         transfer,
         owner: grant.owner,

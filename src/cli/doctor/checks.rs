@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use strum::VariantArray;
 use url::Url;
 
 use super::Check;
 use super::Status::{Fail, Pass, Skip, Warn};
-use crate::cli::serve::check_mount;
+use crate::cli::mount::check_mount;
 use crate::config::{Settings, SettingsError};
 use crate::domain::{Clock, is_loopback};
 use crate::metrics::Metrics;
@@ -97,7 +98,7 @@ async fn encryption_key(settings: &Settings, store: &Store) -> store::Result<Che
     const ID: &str = "encryption_key";
     let keyring = &settings.keyring;
     let (mut unopened, mut old) = (0, 0);
-    for &table in <SealedTable as strum::VariantArray>::VARIANTS {
+    for &table in SealedTable::VARIANTS {
         let mut after = String::new();
         while let page = store.sealed_page(table, &after).await?
             && let Some((last, _)) = page.last()

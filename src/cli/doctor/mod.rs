@@ -72,9 +72,8 @@ impl Doctor {
             let remedy = remedy.map(|remedy| format!("\n      {:width$}  -> {remedy}", "")).unwrap_or_default();
             format!("{status}  {id:width$}  {summary}{remedy}")
         };
-        invocation
-            .output
-            .report(json!({ "checks": checks }), checks.iter().map(line).collect::<Vec<_>>().join("\n"))?;
+        let lines: Vec<_> = checks.iter().map(line).collect();
+        invocation.output.report(json!({ "checks": checks }), lines.join("\n"))?;
         let failed = checks.iter().filter(|check| check.status == Status::Fail).count();
         ensure!(failed == 0, "{failed} of {} checks failed", checks.len());
         Ok(())

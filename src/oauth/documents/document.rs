@@ -1,10 +1,10 @@
 use serde_json::Value;
 
 use super::{DocumentError, DocumentUrl};
-use crate::domain::{RedirectUris, Time};
+use crate::domain::RedirectUris;
 use crate::oauth::register::claimed_name;
 use crate::oauth::token::GrantType;
-use crate::store::{Client, ClientOrigin};
+use crate::store::Client;
 
 /// Claude's host refuses requests from some cloud addresses, and its clients do not then try `/register`.
 const PINNED: &str = include_str!("pinned.json");
@@ -31,14 +31,7 @@ impl Document {
             return Err(DocumentError::Invalid("it must have a list of at most 256 redirect_uris"));
         }
         let redirect_uris = RedirectUris(texts("redirect_uris").filter_map(|uri| uri.parse().ok()).collect());
-        let client = Client {
-            id: url.id().into(),
-            origin: ClientOrigin::Document,
-            name: Some(name),
-            redirect_uris,
-            secret_hash: None,
-            created_at: Time::default(),
-        };
+        let client = Client::of_document(url.id().into(), Some(name), redirect_uris);
         let lists_device_grant = texts("grant_types").any(|grant| grant == GrantType::DeviceCode.name());
         Ok(Self { client, lists_device_grant })
     }

@@ -19,7 +19,9 @@ impl DocumentUrl {
             (url.path() != "/", "must have a path"),
             (!path.split('/').any(|segment| matches!(segment, "." | "..")), "must have no dot segment"),
         ] {
-            holds.then_some(()).ok_or(DocumentError::BadUrl(rule))?;
+            if !holds {
+                return Err(DocumentError::BadUrl(rule));
+            }
         }
         Ok(Self(uri))
     }

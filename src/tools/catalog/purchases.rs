@@ -69,8 +69,7 @@ impl Tool for CreateOrder {
     async fn run(call: &Call, input: Purchase) -> Result<Order, ToolError> {
         let me = call.read(people::me()).await?;
         let buyer = Buyer { email: me.email, first_name: me.user.first, last_name: me.user.last };
-        Ok(payments(call)?
-            .order(call.principal().hubid, input.ven_amount, input.currency.to_ascii_uppercase(), buyer)
-            .await?)
+        let currency = input.currency.to_ascii_uppercase();
+        Ok(payments(call)?.order(call.principal().hubid, input.ven_amount, currency, buyer).await?)
     }
 }
