@@ -17,7 +17,7 @@ use crate::store::Database;
 
 /// Serve on loopback against the built-in sandbox, with no settings
 ///
-/// It reads neither .env nor the environment, so it cannot reach a real service or database.
+/// It ignores .env, and every variable but RUST_LOG, so it cannot reach a real service or database.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hub-mcp demo --port 9000 --data-dir ./demo")]
 pub struct Demo {

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::domain::Clock;
 use crate::logs;
 use crate::secrets::Secret;
-use crate::store::{Database, Schema};
+use crate::store::Database;
 use crate::tools::Registry;
 
 pub struct Invocation {
@@ -37,12 +37,13 @@ impl Invocation {
         self.open_with(self.settings()?).await
     }
 
-    /// For a command that would mislead on a new, empty database, as it would when run in the wrong folder.
+    /// For a command that would mislead on a new, empty database. A relative path that leads to none most likely
+    /// means that the command was run in the wrong folder.
     pub async fn open_existing(&mut self) -> anyhow::Result<Arc<Context>> {
         let settings = self.settings()?;
         let database = Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
-        if database.schema().await.context("cannot open the database at DATABASE_URL")? == Schema::Absent {
-            let place = database.file().map_or("DATABASE_URL".into(), |file| file.display().to_string());
+        if let Some(file) = database.missing_file().filter(|file| file.is_relative()) {
+            let place = file.display();
             bail!("there is no database at {place}: check DATABASE_URL, or run `hub-mcp serve` to create it");
         }
         self.open_with(settings).await

@@ -34,6 +34,9 @@ pub async fn until_stopped(
     let registry = std::mem::take(&mut invocation.registry);
     let server = Server::start(cx.clone(), Parts { registry, templates, listener, network: None }).await?;
     tracing::info!(%address, url = cx.settings.resource, version = env!("CARGO_PKG_VERSION"), "serving");
+    if let Some([url, secret]) = cx.settings.half_set_up {
+        tracing::warn!("{url} is set without {secret}, so that service's tools are off");
+    }
     let ready = ready();
     if ready.is_ok() {
         stop.await;

@@ -42,6 +42,8 @@ pub struct Settings {
     pub rates_url: Url,
     pub payments: Option<Service>,
     pub zeke: Option<Service>,
+    /// The names of a service's URL, which is set, and of its secret, which is not.
+    pub half_set_up: Option<[&'static str; 2]>,
     pub upstream_timeout: Duration,
     pub zeke_timeout: Duration,
     pub caps: Caps,
@@ -149,6 +151,8 @@ impl Settings {
         let rates_url = r.or("VEN_RATES_URL", "https://apilaravel.ven.vc", service_url);
         let payments = Service::read(r, "PAYMENTS_URL", "PAYMENTS_SHARED_SECRET");
         let zeke = Service::read(r, "ZEKE_URL", "ZEKE_SYSTEM_TOKEN");
+        let services = [["PAYMENTS_URL", "PAYMENTS_SHARED_SECRET"], ["ZEKE_URL", "ZEKE_SYSTEM_TOKEN"]];
+        let half_set_up = services.into_iter().find(|[url, secret]| r.is_set(url) && !r.is_set(secret));
         let upstream_timeout = r.or("UPSTREAM_TIMEOUT_SECONDS", "20", seconds(1..=600));
         let zeke_timeout = r.or("ZEKE_TIMEOUT_SECONDS", "120", seconds(1..=3600));
         let caps = Caps::read(r);
@@ -200,6 +204,7 @@ impl Settings {
             rates_url,
             payments,
             zeke,
+            half_set_up,
             upstream_timeout,
             zeke_timeout,
             caps,
@@ -259,9 +264,6 @@ impl HubidApp {
 impl Service {
     fn read(r: &mut Reader, url_name: &'static str, secret_name: &'static str) -> Option<Self> {
         let (url, secret) = (r.optional(url_name, service_url), r.optional(secret_name, header_secret));
-        if r.is_set(url_name) && !r.is_set(secret_name) {
-            r.problem(secret_name, format!("is required with {url_name}; unset both to leave the service out"));
-        }
         Some(Self { url: url?, secret: secret? })
     }
 }

@@ -16,7 +16,7 @@ use super::version::Version;
 use crate::domain::Time;
 use crate::limits::Limit;
 use crate::signin::Caller;
-use crate::tools::Gateway;
+use crate::tools::{Gateway, Kind};
 use crate::web::{authorization, has_content_type, read_body};
 
 pub struct Endpoint {
@@ -89,8 +89,8 @@ impl Endpoint {
         Ok(reply::json(StatusCode::OK, self.act(caller, id, action, version, now).await?))
     }
 
-    /// Every message is checked before any runs. After that, one's failure is its own reply, so that the results of
-    /// the writes before it are not lost.
+    /// Every message is checked before any runs. Once a write has run, a later failure is that message's own reply
+    /// and not the batch's, so that the write's result is not lost.
     async fn answer_batch(
         &self,
         head: &RequestHead,
@@ -112,10 +112,15 @@ impl Endpoint {
                 action => steps.push((id, action)),
             }
         }
-        let mut replies = Vec::new();
+        let (mut replies, mut wrote) = (Vec::new(), false);
         for (id, action) in steps {
+            let is_write = matches!(&action, Ok(Action::Call { tool, .. }) if tool.about.kind != Kind::Read);
             let reply = async { self.act(caller, id, action?, Version::OLDEST, self.gateway.sessions.cx.now()).await };
-            replies.push(reply.await.unwrap_or_else(|refusal| refusal.into_message(Some(id))));
+            match reply.await {
+                Err(refusal @ (Refusal::DeadToken | Refusal::Unavailable)) if !wrote => return Err(refusal),
+                reply => replies.push(reply.unwrap_or_else(|refusal| refusal.into_message(Some(id)))),
+            }
+            wrote |= is_write;
         }
         Ok(match replies.is_empty() {
             true => HttpResponse::new(StatusCode::ACCEPTED),

@@ -119,7 +119,8 @@ impl<'a> Message<'a> {
     }
 
     pub fn meta_version(&self) -> Option<Cow<'a, str>> {
-        self.meta.version.string()
+        let given = self.meta.version;
+        given.string().or((!matches!(given.0, "" | "null")).then_some(given.0.into()))
     }
 
     pub fn has_capabilities(&self) -> bool {

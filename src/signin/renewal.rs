@@ -10,7 +10,7 @@ use super::session::{CurrentJwt, stored_credential};
 use super::{Credential, Session, Sessions};
 use crate::domain::{Id, MINUTE, Time, ToolError};
 use crate::secrets::Sealed;
-use crate::store::{Selection, Tx};
+use crate::store::{Selection, Tx, persist};
 use crate::upstream::hubid::{Jwt, Request};
 use crate::upstream::{Cause, Failure, Lenient, Reply, Service};
 
@@ -154,6 +154,6 @@ impl Sessions {
             let sealed = sealed.clone();
             self.cx.store.write(move |tx| async move { tx.finish_renewal(id, version, Some(&sealed)).await })
         };
-        Ok(crate::store::persist(STORE_PATIENCE, store).await?)
+        Ok(persist(STORE_PATIENCE, store).await?)
     }
 }

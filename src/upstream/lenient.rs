@@ -88,6 +88,11 @@ impl<'de, T: Lenient> Deserialize<'de> for Reading<T> {
     }
 }
 
+/// Tells a field that is `null` from one that is missing.
+pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
 struct AnyValue<T>(PhantomData<T>);
 
 impl<'de, T: Lenient> Visitor<'de> for AnyValue<T> {

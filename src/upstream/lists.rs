@@ -90,7 +90,9 @@ impl<T: Lenient> Lenient for Page<T> {
         Ok(match items {
             Some(Reading::Found(items)) => Reading::Found(Self { items, ..page }),
             Some(Reading::Empty) => Reading::Found(page),
-            None if !any_key || page.total == Some(0) => Reading::Found(page),
+            None if !any_key || page.total.is_some_and(|total| page.offset.unwrap_or(0) >= total) => {
+                Reading::Found(page)
+            }
             Some(Reading::Unusable) | None => Reading::Unusable,
         })
     }

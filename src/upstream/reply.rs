@@ -1,9 +1,10 @@
 //! Decides what a reply means: data, a refusal, or nothing that can be trusted.
 
 use http::header::RETRY_AFTER;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 
+use super::lenient::present;
 use super::transport::Response;
 use super::{Cause, Lenient, Reading, Service};
 
@@ -52,7 +53,8 @@ impl<'a> Asked<'a> {
 #[derive(Deserialize)]
 #[serde(default, bound = "T: Lenient")]
 struct Envelope<T> {
-    status: Reading<String>,
+    #[serde(deserialize_with = "present")]
+    status: Option<Reading<String>>,
     #[serde(deserialize_with = "present")]
     data: Option<Reading<T>>,
     #[serde(deserialize_with = "present")]
@@ -68,13 +70,24 @@ impl<T> Default for Envelope<T> {
     fn default() -> Self {
         use Reading::Empty;
         let (data, errors, error) = (None, None, Value::Null);
-        Self { status: Empty, data, errors, error, error_code: Empty, code: Empty, message: Empty, detail: Empty }
+        Self { status: None, data, errors, error, error_code: Empty, code: Empty, message: Empty, detail: Empty }
     }
 }
 
-/// Tells a field that is `null` from one that is missing.
-fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
+impl<T> Envelope<T> {
+    fn has_status(&self, word: &str) -> bool {
+        matches!(&self.status, Some(Reading::Found(status)) if status == word)
+    }
+
+    /// HubID also sends errors under HTTP 200, in an envelope or bare.
+    fn is_hubid_error(&self) -> bool {
+        let of_a_credential = |message: &str| names_our_key(message) || JWT_ERRORS.contains(&message);
+        self.has_status("error")
+            || matches!(self.code, Reading::Found(400..600))
+            || matches!(self.error_code, Reading::Found(_))
+            || self.errors.as_ref().is_some_and(|errors| !words(errors).is_empty())
+            || matches!(&self.message, Reading::Found(message) if of_a_credential(message))
+    }
 }
 
 pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Result<Reply<T>, Cause> {
@@ -83,9 +96,9 @@ pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Resul
     let text = lossy.trim_start_matches('\u{feff}').trim();
     let envelope = if text.starts_with('{') { serde_json::from_str::<Envelope<T>>(text).ok() } else { None };
     let is_object = envelope.is_some();
-    let mut envelope = envelope.unwrap_or_default();
-    let status = std::mem::take(&mut envelope.status).found().filter(|_| asked.service == Service::HubId);
-    let says_error = status.as_deref() == Some("error") || !words(&envelope.error).is_empty();
+    let (envelope, hubid) = (envelope.unwrap_or_default(), asked.service == Service::HubId);
+    let affirmed = hubid && envelope.has_status("success");
+    let says_error = !words(&envelope.error).is_empty() || (hubid && !affirmed && envelope.is_hubid_error());
     if says_error || !(200..300).contains(&response.status) {
         return Err(refusal(response, text, is_object.then_some(envelope), asked));
     }
@@ -94,26 +107,27 @@ pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Resul
     if text.starts_with('{') && !is_object {
         return Err(Cause::Broken("the reply is not JSON".into()));
     }
-    let affirmed = status.as_deref() == Some("success");
-    let wraps_data =
-        envelope.data.is_some() || envelope.errors.is_some() || (affirmed && envelope.code.found().is_some());
-    let data = match status {
-        Some(_) if !wraps_data => bare(text, response.status)?,
-        Some(_) if affirmed => envelope.data.unwrap_or_default(),
+    let wraps_data = envelope.data.is_some() || envelope.errors.is_some();
+    let data = if affirmed && (wraps_data || envelope.code.found().is_some()) {
+        envelope.data.unwrap_or_default()
+    } else if hubid && wraps_data && envelope.status.is_some() {
         // Neither success nor error: for a write, nothing says whether it was done.
-        Some(_) => return Err(Cause::UnexpectedShape),
-        None => bare(text, response.status)?,
+        return Err(Cause::UnexpectedShape);
+    } else {
+        bare(text, response.status)?
     };
     let replayed = asked.mandala && response.headers.get("idempotent-replayed").is_some_and(|flag| flag == "true");
     Ok(Reply { data, status: response.status, affirmed, replayed })
 }
 
 fn bare<T: Lenient>(text: &str, status: u16) -> Result<Reading<T>, Cause> {
+    if !text.starts_with(['{', '[']) && text.len() < MOST_REASON_CHARS && names_our_key(text) {
+        return Err(Cause::OurKeyRefused);
+    }
     match serde_json::from_str(text) {
         Ok(reading) => Ok(reading),
         Err(_) if text.is_empty() && status == 204 => Ok(Reading::Empty),
         Err(_) if text.is_empty() => Ok(Reading::Unusable),
-        Err(_) if names_our_key(text) && text.len() < MOST_REASON_CHARS => Err(Cause::OurKeyRefused),
         Err(_) => Err(Cause::Broken("the reply is not JSON".into())),
     }
 }

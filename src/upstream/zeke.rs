@@ -1,13 +1,14 @@
 //! Zeke, Hub Culture's assistant, which answers as a stream of events.
 
+use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use bytes::{Bytes, BytesMut};
+use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use http::Method;
-use http::header::{ACCEPT, AUTHORIZATION, HeaderValue};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
 use serde_json::json;
@@ -97,7 +98,7 @@ impl Client {
         let chat = within(self.timeout, async {
             let response = self.http.open(self.chat_request(message, thread, jwt)?).await?;
             if response.status().is_success() {
-                read_answer(response.into_body()).await
+                read_answer(response).await
             } else {
                 Err(self.refusal(response, jwt).await)
             }
@@ -135,11 +136,26 @@ impl Client {
     }
 }
 
-async fn read_answer(body: Incoming) -> Result<Answer, Cause> {
-    let chunks = Limited::new(body, MOST_REPLY_BYTES).map_err(std::io::Error::other).into_data_stream().boxed();
+/// The body in whole lines of valid text, since the parser would drop more than the frame in which a byte is wrong.
+fn lines(body: Incoming) -> BoxStream<'static, io::Result<Bytes>> {
+    let chunks = Limited::new(body, MOST_REPLY_BYTES).map_err(io::Error::other).into_data_stream();
     // The last frame counts even if the stream ends without a blank line.
-    let mut frames = pin!(SseByteStream::new(chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]))));
-    let (mut answer, mut failed, mut any_event) = (Answer::default(), false, false);
+    let chunks = chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
+    let mut pending = BytesMut::new();
+    let whole_lines = move |chunk: Bytes| {
+        let begun = pending.len();
+        pending.extend_from_slice(&chunk);
+        let end = chunk.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| begun + last + 1);
+        Bytes::from(String::from_utf8_lossy(&pending.split_to(end)).into_owned())
+    };
+    chunks.map_ok(whole_lines).boxed()
+}
+
+async fn read_answer(response: http::Response<Incoming>) -> Result<Answer, Cause> {
+    let mut is_stream =
+        response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+    let mut frames = pin!(SseByteStream::new(lines(response.into_body())));
+    let (mut answer, mut failed) = (Answer::default(), false);
     while let Some(frame) = frames.next().await {
         let data = match frame {
             Ok(frame) => frame.data.unwrap_or_default(),
@@ -150,7 +166,7 @@ async fn read_answer(body: Incoming) -> Result<Answer, Cause> {
         else {
             continue;
         };
-        any_event = true;
+        is_stream = true;
         match event.as_str() {
             "start" => answer.thread = thread_id,
             "node_complete" if !node.is_some_and(|node| node.ends_with("_tool_node")) => {
@@ -162,8 +178,8 @@ async fn read_answer(body: Incoming) -> Result<Answer, Cause> {
             _ => {}
         }
     }
-    if answer.text.is_none() && (failed || !any_event) {
-        return Err(Cause::Broken("the stream held an error, or no event at all".into()));
+    if answer.text.is_none() && (failed || !is_stream) {
+        return Err(Cause::Broken("the reply is an error, or is not a stream".into()));
     }
     Ok(answer)
 }

@@ -13,6 +13,9 @@ use crate::upstream::{Amount, Reply};
 
 pub const SEND_TOOL: &str = "ven_send";
 
+/// A transfer is not known to have a status of its own. If it has one that is not among these, the send is unknown.
+const WORDS_FOR_SENT: [&str; 7] = ["sent", "success", "ok", "done", "complete", "completed", "1"];
+
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Receipt {
     status: Status,
@@ -89,7 +92,7 @@ pub async fn deliver(
     let confirmed = (affirmed || names_a_transfer(&said)) && !of_another_send;
     let receipt = match (said.status.as_deref(), status) {
         (Some("pending_approval"), _) => Receipt::awaiting_owner(transfer, said.approval_id),
-        (None | Some("success" | "sent" | "completed"), 200 | 201) if confirmed => {
+        (word, 200 | 201) if confirmed && word.is_none_or(|word| WORDS_FOR_SENT.contains(&word)) => {
             let receipt = Receipt::sent(transfer);
             // HubID gives 0 for an email address that is nobody's yet.
             Receipt { to: said.to.filter(|to| *to > 0).or(receipt.to), balance_after: said.balance, ..receipt }
@@ -100,5 +103,5 @@ pub async fn deliver(
 }
 
 fn names_a_transfer(said: &Sent) -> bool {
-    said.transaction_id.is_some() || said.amount.is_some()
+    said.transaction_id.is_some() || said.amount.is_some() || said.balance.is_some()
 }

@@ -95,3 +95,29 @@ async fn a_list_cuts_a_description_at_600_characters_and_a_feed_at_its_limit() {
     assert_eq!((one.assert_ok(), list.assert_ok()), (event, json!({ "items": [cut] })));
     assert_eq!(feed.assert_ok(), json!({ "total": 250, "items": vec![&cut; 20] }));
 }
+
+#[tokio::test]
+async fn an_error_under_http_200_is_never_a_write_done() {
+    let seat = Seat::start().await;
+    for (body, words) in [
+        (json!({ "message": "Wrong private api key" }), "operator"),
+        (json!("Wrong private api key"), "operator"),
+        (json!({ "message": "Not allowed", "code": 403 }), "Not allowed"),
+        (json!({ "errors": ["Too long"], "code": 422 }), "Too long"),
+        (json!({ "status": false, "errors": ["Too long"], "data": null }), "Too long"),
+        (json!({ "status": "fail", "errors": [], "data": null, "code": 404 }), "Not found"),
+        (json!({ "status": null, "errors": [], "data": null }), "may have gone through"),
+    ] {
+        let reply = json!({ "thread_id": 71, "content": "Yes" });
+        seat.call_with(Fault::reply(200, body), "messages_reply", reply).await.assert_error(words);
+    }
+}
+
+#[tokio::test]
+async fn a_missing_balance_or_page_is_empty_where_the_rest_says_so() {
+    let seat = Seat::start().await;
+    let wallet = seat.call_with(success(json!({ "user": 101 })), "ven_get_balance", json!({})).await;
+    assert_eq!(wallet.assert_ok()["balance"], 0);
+    let past_the_end = seat.call_with(success(json!({ "total": 3, "offset": 50 })), "hubs_list", json!({})).await;
+    assert_eq!(past_the_end.assert_ok()["items"], json!([]));
+}

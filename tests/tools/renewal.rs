@@ -128,3 +128,11 @@ async fn a_renewal_never_brings_a_revoked_connection_back() {
 
     assert_challenged(read(&seat.ada).await);
 }
+
+#[tokio::test]
+async fn a_batch_whose_connection_has_ended_gets_the_challenge() {
+    let seat = Seat::start().await;
+    seat.sandbox.revoke(ADA);
+    let batch = json!([message("tools/call", json!({ "name": "hubs_list" }))]);
+    assert_eq!(crate::support::Reply::to(seat.ada.post(&batch)).await.status, 401);
+}

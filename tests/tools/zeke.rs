@@ -171,3 +171,12 @@ async fn every_other_reply_is_plain_json() {
         assert_eq!((reply.status, reply.header("content-type")), (200, Some("application/json")));
     }
 }
+
+#[tokio::test]
+async fn a_stream_with_no_event_is_no_answer_and_a_page_is_an_outage() {
+    let seat = Seat::start().await;
+    seat.sandbox.fault(CHAT, Fault::reply(200, ": thinking\n\n").header("content-type", "text/event-stream"));
+    assert_eq!(ask(&seat.ada, &Value::Null).await.assert_ok()["answer"], "Zeke gave no answer.");
+    seat.sandbox.fault(CHAT, Fault::reply(200, "<h1>Back soon</h1>"));
+    ask(&seat.ada, &Value::Null).await.assert_error("try again");
+}

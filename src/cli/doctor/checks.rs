@@ -38,6 +38,11 @@ pub async fn all(settings: &Settings) -> anyhow::Result<Vec<Check>> {
 }
 
 fn valid(settings: &Settings) -> Check {
+    if let Some([url, secret]) = settings.half_set_up {
+        return Warn
+            .of("settings", format!("{url} is set without {secret}, so that service's tools are off"))
+            .remedy("Set both, or neither.");
+    }
     let optional = [&settings.payments, &settings.zeke].into_iter().flatten().map(|service| &service.url);
     let in_clear = |url: &&Url| url.scheme() == "http" && !is_loopback(url);
     match optional.chain([&settings.hubid.url]).find(in_clear) {

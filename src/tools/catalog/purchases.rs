@@ -1,14 +1,14 @@
 //! Buying Ven.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
 use crate::domain::{Scope, ToolError, Ven};
 use crate::tools::{About, Call, Kind, Tool};
+use crate::upstream::Service;
 use crate::upstream::hubid::people;
 use crate::upstream::payments::{self, Buyer, Order, Quote};
-use crate::upstream::{Page, Service};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Purchase {
@@ -40,15 +40,20 @@ impl Tool for GetQuote {
 
 pub struct ListOrders;
 
+#[derive(Serialize, JsonSchema)]
+pub struct Orders {
+    items: Vec<Order>,
+}
+
 impl Tool for ListOrders {
     const ABOUT: About = About::new("ven_list_purchase_orders", "List Ven purchases", Scope::VenRead, Kind::Read)
         .describe("The caller's orders to buy Ven, with their status. For transfers, use ven_list_transactions.")
         .needs(Service::Payments);
     type Input = NoArguments;
-    type Output = Page<Order>;
+    type Output = Orders;
 
-    async fn run(call: &Call, _: NoArguments) -> Result<Page<Order>, ToolError> {
-        Ok(payments(call)?.orders(call.principal().hubid).await?)
+    async fn run(call: &Call, _: NoArguments) -> Result<Orders, ToolError> {
+        Ok(Orders { items: payments(call)?.orders(call.principal().hubid).await?.items })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use http::Method;
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -10,6 +11,7 @@ use super::people::User;
 use super::request::Auth;
 use super::{Paging, Request};
 use crate::domain::{HubId, PrincipalKind, Transfer, Ven};
+use crate::upstream::lenient::present;
 use crate::upstream::values::Moment;
 use crate::upstream::{Amount, Lenient, Market, Page, Reading};
 
@@ -51,12 +53,15 @@ impl Lenient for Balance {
     fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Reading<Self>, D::Error> {
         #[derive(Deserialize)]
         struct Wallet {
-            #[serde(deserialize_with = "Amount::read")]
-            balance: Reading<Amount>,
+            user: Option<IgnoredAny>,
+            #[serde(default, deserialize_with = "present")]
+            balance: Option<Reading<Amount>>,
         }
+        // An object that names neither is not a wallet, and must not pass for an empty one.
+        let held = |Wallet { user, balance }| balance.or(user.map(|_| Reading::Empty)).unwrap_or(Reading::Unusable);
         let amount = match <&RawValue>::deserialize(deserializer)?.get() {
             "{}" => Ok(Reading::Empty),
-            json if json.starts_with('{') => serde_json::from_str(json).map(|wallet: Wallet| wallet.balance),
+            json if json.starts_with('{') => serde_json::from_str(json).map(held),
             json => serde_json::from_str(json),
         };
         Ok(amount.unwrap_or(Reading::Unusable).map(Self))
