@@ -8,7 +8,8 @@ use crate::domain::{DAY, MINUTE, Time};
 /// Anyone can register, so only this many clients that never connected are kept.
 const MOST_UNUSED_CLIENTS: i64 = 50_000;
 
-/// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 1,000, and any that tie with them.
+/// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 10,000, and any that tie with them. Digests
+/// are spread over every page of their index, so on SQLite a batch a tenth of this size costs a third as much.
 ///
 /// The outer condition is whole, because after waiting for a row that has just come back to life, PostgreSQL checks
 /// only that again.
@@ -17,7 +18,7 @@ macro_rules! oldest {
         concat!(
             concat!($action, " WHERE ", $($also, " AND ",)? $time, " <= (SELECT MAX(", $time, ") FROM "),
             concat!("(SELECT ", $time, " FROM ", $table, " WHERE ", $($also, " AND ",)? $time, " < $1"),
-            concat!(" ORDER BY ", $time, " LIMIT 1000) oldest)"),
+            concat!(" ORDER BY ", $time, " LIMIT 10000) oldest)"),
         )
     };
 }
