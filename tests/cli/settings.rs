@@ -100,7 +100,7 @@ async fn one_message_names_every_bad_setting() {
         ("PORT", "80800"),
         ("DATABASE_URL", "mysql://hub:hunter2@127.0.0.1/hub"),
         ("HUBID_CLIENT_ID", ""),
-        ("ZEKE_SYSTEM_TOKEN", ""),
+        ("ZEKE_URL", "zeke.example"),
         ("DEFAULT_SCOPES", "ven:all"),
         ("TRUSTED_PROXIES", "nginx"),
     ];
@@ -127,4 +127,10 @@ async fn a_server_runs_from_dot_env_alone_and_keeps_its_caps() {
     let ada = site.connect(&setup.sandbox.person("ada").unwrap()).await;
     crate::process::send_to_bram(&setup, &ada, 13, "lunch").await.assert_error("12.5");
     crate::process::send_to_bram(&setup, &ada, 12, "lunch").await.assert_ok();
+}
+
+#[tokio::test]
+async fn a_service_without_its_secret_is_off_and_the_doctor_says_why() {
+    let report = run(&setup().set("ZEKE_SYSTEM_TOKEN", ""), &["doctor"]).await;
+    assert!(report.assert_done().stdout.contains("ZEKE_URL is set without ZEKE_SYSTEM_TOKEN"), "{report:?}");
 }
