@@ -95,7 +95,7 @@ impl Sessions {
         };
         let known = KnownToken {
             session: self.session(&token.connection)?,
-            scopes: token.token_scopes & token.connection.grant.choices.scopes & settings.enabled_scopes,
+            scopes: token.token_scopes & token.connection.held_scopes(settings.enabled_scopes),
             expires_at: token.token_expires_at,
             read_in,
         };

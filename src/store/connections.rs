@@ -65,6 +65,11 @@ impl Connection {
     pub fn serves(&self, resource: &str, now: Time) -> bool {
         self.ended_at.is_none() && now < self.grant.expires_at && self.grant.audience == resource
     }
+
+    /// All that it may do just now: what it was granted, less what the operator has since turned off.
+    pub fn held_scopes(&self, enabled: Scopes) -> Scopes {
+        self.grant.choices.scopes & enabled
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -79,7 +79,7 @@ async fn may_still_send(
         ..usage
     };
     Ok(connection.serves(&settings.resource, now)
-        && (grant.choices.scopes & settings.enabled_scopes).contains(Scope::VenSend)
+        && connection.held_scopes(settings.enabled_scopes).contains(Scope::VenSend)
         && !settings.disabled_tools.iter().any(|tool| tool == SEND_TOOL)
         && !tx.is_disabled(SEND_TOOL).await?
         && Mandate { operator: settings.caps, own: grant.choices.limits }.check_caps(transfer.amount, others).is_ok()

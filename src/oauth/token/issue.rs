@@ -12,15 +12,10 @@ pub struct Tokens {
     scopes: Scopes,
 }
 
-/// All that a connection may do just now.
-pub fn held_scopes(cx: &Context, connection: &Connection) -> Scopes {
-    connection.grant.choices.scopes & cx.settings.enabled_scopes
-}
-
 /// The tokens that start a connection.
 pub async fn first(cx: &Context, tx: &Tx, connection: &Connection, now: Time) -> store::Result<Tokens> {
     let refresh = cx.settings.features.refresh_tokens.then(Secret::random);
-    issue(cx, tx, connection, held_scopes(cx, connection), refresh, now).await
+    issue(cx, tx, connection, connection.held_scopes(cx.settings.enabled_scopes), refresh, now).await
 }
 
 /// No token outlives its connection's latest end, and the connection lives as long as its newest token.

@@ -3,7 +3,7 @@
 //! A client may lose a reply, or refresh from several processes at once. So for a short grace a repeat gets the same
 //! successor again. That is derived from the spent token, so the family never branches and nothing is stored in clear.
 
-use super::issue::{held_scopes, issue};
+use super::issue::issue;
 use super::{Denial, Outcome, is_within};
 use crate::context::Context;
 use crate::domain::Scopes;
@@ -44,7 +44,7 @@ pub async fn rotate(cx: &Context, tx: &Tx, presented: Presented) -> store::Resul
         }
         _ => {}
     }
-    let Some(scopes) = narrowed(held_scopes(cx, &connection), presented.scopes) else {
+    let Some(scopes) = narrowed(connection.held_scopes(cx.settings.enabled_scopes), presented.scopes) else {
         return Ok(Err(Denial::ScopeNotHeld));
     };
     let successor = cx.digests.derive(Purpose::RefreshSuccessor, &[presented.token.expose()]);
