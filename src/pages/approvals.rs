@@ -4,7 +4,7 @@ use minijinja::context;
 
 use super::{Page, PageError, Visit, sends, sign_in};
 use crate::domain::{HubId, ToolError, WriteState};
-use crate::store::{LedgerEntry, PageSession, Write};
+use crate::store::{Connection, LedgerEntry, PageSession, Write};
 use crate::upstream::hubid::people::{self, User};
 use crate::writes::{approvals, state_at};
 
@@ -12,11 +12,13 @@ pub async fn show(visit: &Visit) -> Page {
     let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
     let (write, send) = own_send(visit, &user).await?;
     let now = visit.cx().now();
-    let recipient = match (send.transfer.recipient.user(), state_at(&write, now)) {
-        (Some(id), WriteState::AwaitingMember | WriteState::Done) => look_up(visit, &write, id).await.ok(),
+    let connection = visit.cx().store.connection(write.connection_id).await?;
+    let recipient = match (&connection, send.transfer.recipient.user(), state_at(&write, now)) {
+        (Some(connection), Some(id), WriteState::AwaitingMember | WriteState::Done) => {
+            look_up(visit, connection, id).await.ok()
+        }
         _ => None,
     };
-    let connection = visit.cx().store.connection(write.connection_id).await?;
     let claim = connection.and_then(|connection| connection.grant.client.client_claim);
     let variables = context! {
         account => visit.account(&user),
@@ -48,8 +50,7 @@ async fn own_send(visit: &Visit, user: &PageSession) -> Result<(Write, LedgerEnt
 }
 
 /// The model chose the id, so the member is shown whom HubID says that it is.
-async fn look_up(visit: &Visit, write: &Write, recipient: HubId) -> Result<User, ToolError> {
+async fn look_up(visit: &Visit, connection: &Connection, recipient: HubId) -> Result<User, ToolError> {
     let (cx, sessions) = (visit.cx(), &visit.oauth().sessions);
-    let connection = cx.store.connection(write.connection_id).await?.ok_or(ToolError::SignedOut)?;
-    cx.upstream.hubid.data(sessions.ask(&sessions.session(&connection)?, &people::user(recipient)).await?)
+    cx.upstream.hubid.data(sessions.ask(&sessions.session(connection)?, &people::user(recipient)).await?)
 }
