@@ -38,7 +38,6 @@ pub struct Jwts {
     expired: HashMap<u64, u64>,
     /// For a HubID, the last serial that is revoked.
     revoked: HashMap<u64, u64>,
-    next_lifetime: HashMap<u64, Duration>,
 }
 
 impl Jwts {
@@ -73,10 +72,6 @@ impl Jwts {
         self.revoked.insert(id, self.serial);
     }
 
-    pub fn set_next_lifetime(&mut self, id: u64, lifetime: Duration) {
-        self.next_lifetime.insert(id, lifetime);
-    }
-
     /// The claims of a JWT that is genuine, and neither revoked nor replaced.
     fn standing(&self, token: &str) -> Result<Claims, Reply> {
         verify(token)
@@ -87,7 +82,7 @@ impl Jwts {
 
     fn issue(&mut self, sub: u64, iat: i64, sid: u64, now: Time) -> String {
         self.serial += 1;
-        let exp = (now + self.next_lifetime.remove(&sub).unwrap_or(LIFETIME)).seconds();
+        let exp = (now + LIFETIME).seconds();
         let claims = json!(Claims { sub, iat, exp, sid, serial: self.serial }).to_string();
         let signed = format!("{}.{}", BASE64.encode(r#"{"typ":"JWT","alg":"HS256"}"#), BASE64.encode(claims));
         let token = format!("{signed}.{}", signature(&signed));

@@ -24,7 +24,6 @@ mod serve;
 mod zeke;
 
 use std::io;
-use std::time::Duration;
 
 pub use self::call::Request;
 pub use self::faults::{Fault, FaultHandle, Odds};
@@ -110,11 +109,6 @@ impl Sandbox {
     /// Makes someone's JWTs expire now, whatever they claim. They can still be renewed.
     pub fn expire_jwts(&self, id: u64) {
         self.shared.lock().network.jwts.expire(id);
-    }
-
-    /// Gives someone's next JWT this lifetime in place of 24 hours.
-    pub fn set_next_jwt_lifetime(&self, id: u64, lifetime: Duration) {
-        self.shared.lock().network.jwts.set_next_lifetime(id, lifetime);
     }
 
     /// Whether Zeke advertises `read_only`, as it does at first.
