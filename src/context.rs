@@ -12,10 +12,10 @@ use tracing_appender::non_blocking::NonBlocking;
 
 use crate::config::Settings;
 use crate::domain::{Clock, Time};
-use crate::logs;
-use crate::metrics::Metrics;
 use crate::secrets::{DigestKeys, Keyring, Secret};
 use crate::store::{self, Database, Store};
+use crate::telemetry::logs;
+use crate::telemetry::metrics::Metrics;
 use crate::upstream::Upstream;
 
 const DIGEST_ROOT: &str = "digest-root";
@@ -69,7 +69,7 @@ impl Context {
     }
 
     /// Runs work that must reach its end, whether or not its caller or the HTTP workers are still there.
-    pub fn finish<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+    pub fn spawn_tracked<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
         self.unfinished.spawn_on(logs::keeping_request_id(work), &self.runtime)
     }
 
@@ -78,7 +78,7 @@ impl Context {
         3 * self.settings.upstream_timeout + Duration::from_secs(5)
     }
 
-    /// Waits for what [`Self::finish`] began, then closes the store and flushes the audit lines.
+    /// Waits for what [`Self::spawn_tracked`] began, then closes the store and flushes the audit lines.
     pub async fn close(&self) {
         self.unfinished.close();
         if tokio::time::timeout(self.write_deadline() + Duration::from_secs(5), self.unfinished.wait()).await.is_err() {

@@ -32,32 +32,28 @@
 //! }
 //! ```
 
-// From the top down. A module uses only those below it.
+// From the top down, as `docs/architecture.md` describes them.
 pub mod testing;
 
 mod cli;
 
-mod server;
+mod http;
 
 mod mcp;
 mod pages;
 
-mod oauth;
 mod tools;
 
-mod writes;
+mod actions;
 
-mod limits;
-mod signin;
+mod auth;
 
 mod context;
 
 mod store;
 mod upstream;
 
-mod logs;
-mod metrics;
-mod web;
+mod telemetry;
 
 mod config;
 

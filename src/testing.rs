@@ -25,22 +25,22 @@ use sqlx::Postgres;
 use sqlx::migrate::MigrateDatabase;
 use tempfile::TempDir;
 
+pub use crate::auth::oauth::documents::Network;
 pub use crate::domain::{Clock, Time};
-pub use crate::oauth::documents::Network;
 
+use crate::actions::ledger;
+use crate::auth::credentials::Identity;
+use crate::auth::oauth::headless::{self, Headless};
 use crate::config::{Settings, Sources};
 use crate::context::Context;
 use crate::domain::{DAY, Id, Scope};
-use crate::oauth::headless::{self, Headless};
+use crate::http::server::{Parts, Server};
 use crate::pages::Templates;
 use crate::sandbox::Sandbox;
 use crate::secrets::{EncryptionKey, Secret};
-use crate::server::{Parts, Server};
-use crate::signin::Identity;
 use crate::store::Database;
 use crate::tools::Registry;
 use crate::upstream::Http;
-use crate::writes::ledger;
 
 /// How to start a [`TestServer`]. Its clones share a clock, a sandbox and a database, so starting one again gives a
 /// replica, or a restart.
@@ -141,7 +141,7 @@ impl TestServer {
     }
 
     /// Does now, by the test's clock, what the server does on a timer: records lapsed writes, and removes dead rows.
-    pub async fn do_chores(&self) {
+    pub async fn run_jobs(&self) {
         ledger::record_lapses(&self.cx).await.expect("lapses are recorded");
         self.cx.store.clean_up(self.cx.now(), self.cx.settings.lifetimes.retention, drop).await.expect("dead rows go");
     }

@@ -4,9 +4,9 @@ use anyhow::{Context as _, ensure};
 use serde_json::json;
 
 use super::{Invocation, output};
+use crate::actions::audit::{self, Verifier};
 use crate::context::Context;
 use crate::store::AuditRecord;
-use crate::writes::audit::{self, Verifier};
 
 const BROKEN: &str = "the audit chain is broken";
 

@@ -2,8 +2,8 @@ use anyhow::{Context as _, ensure};
 use serde_json::{Value, json};
 
 use super::Invocation;
+use crate::auth::oauth::documents::{self, DocumentUrl, Internet};
 use crate::domain::{RedirectUri, RedirectUris, is_loopback};
-use crate::oauth::documents::{self, DocumentUrl, Internet};
 use crate::secrets::{Secret, SecretHash};
 use crate::store::{Client, ClientOrigin};
 use crate::upstream::Http;

@@ -6,13 +6,13 @@ use std::{env, fs};
 use anyhow::Context as _;
 
 use super::{Invocation, serve};
+use crate::auth::credentials::Identity;
+use crate::auth::oauth::headless::{self, Headless};
 use crate::config::{Settings, Sources};
 use crate::domain::{Clock, DAY};
-use crate::oauth::headless::{self, Headless};
 use crate::pages::Templates;
 use crate::sandbox::Sandbox;
 use crate::secrets::{EncryptionKey, Secret};
-use crate::signin::Identity;
 use crate::store::Database;
 
 /// Serve on loopback against the built-in sandbox, with no settings

@@ -10,9 +10,9 @@ use super::output::Output;
 use crate::config::{Settings, SettingsError, Sources};
 use crate::context::Context;
 use crate::domain::Clock;
-use crate::logs;
 use crate::secrets::Secret;
 use crate::store::Database;
+use crate::telemetry::logs;
 use crate::tools::Registry;
 
 pub struct Invocation {

@@ -3,10 +3,10 @@ use std::io::{self, Write as _};
 use serde_json::{Value, json};
 
 use super::Invocation;
+use crate::actions::ledger::{self, SettleError};
+use crate::actions::state_at;
 use crate::domain::Time;
 use crate::store::Write;
-use crate::writes::ledger::{self, SettleError};
-use crate::writes::state_at;
 
 const COLUMNS: [&str; 8] = ["id", "status", "created_at", "principal", "from", "to", "amount", "purpose"];
 

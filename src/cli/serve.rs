@@ -6,8 +6,8 @@ use anyhow::Context as _;
 use super::Invocation;
 use super::mount::check_mount;
 use crate::context::Context;
+use crate::http::server::{Parts, Server};
 use crate::pages::Templates;
-use crate::server::{Parts, Server};
 
 pub async fn run(invocation: &mut Invocation) -> anyhow::Result<()> {
     let settings = invocation.settings()?;

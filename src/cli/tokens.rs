@@ -8,12 +8,12 @@ use serde_json::json;
 use super::Invocation;
 use super::clients::{client_id, label};
 use super::invocation::read_agent_key;
+use crate::auth::credentials::Identity;
+use crate::auth::oauth::headless::{self, Headless};
 use crate::config::parse_scopes;
 use crate::context::Context;
 use crate::domain::{DAY, Scope, Scopes, Time};
-use crate::oauth::headless::{self, Headless};
 use crate::secrets::Secret;
-use crate::signin::Identity;
 
 /// Issue tokens to agents that have no browser
 #[derive(clap::Subcommand)]

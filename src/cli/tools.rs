@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::Invocation;
 use crate::context::Context;
-use crate::tools::Entry;
+use crate::tools::RegisteredTool;
 
 /// List the tools, and switch one off or on for every replica
 #[derive(clap::Subcommand)]
@@ -32,7 +32,7 @@ impl Tools {
             // A switch thrown in a new database would say that it had worked, and stop nothing.
             Self::Disable { .. } | Self::Enable { .. } => invocation.open_existing().await?,
         };
-        let tools: Vec<&Entry> = match &self {
+        let tools: Vec<&RegisteredTool> = match &self {
             Self::List => invocation.registry.entries().iter().collect(),
             Self::Disable { name } | Self::Enable { name } => {
                 let tool = invocation
@@ -50,7 +50,7 @@ impl Tools {
     }
 }
 
-fn describe(cx: &Context, tool: &Entry, switched_off: &[String]) -> Value {
+fn describe(cx: &Context, tool: &RegisteredTool, switched_off: &[String]) -> Value {
     let by_switch =
         switched_off.iter().any(|name| name == tool.about.name).then_some("it was switched off with `tools disable`");
     let reason = tool.why_off(&cx.settings).or(by_switch);

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use url::{Host, Position, Url};
 
-const MOST_BYTES: usize = 2048;
+const MAX_BYTES: usize = 2048;
 
 /// A URI with a host, and with no userinfo or fragment. It keeps the client's own spelling, since matching is exact.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub struct RedirectUri {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("must be an absolute URI of at most {MOST_BYTES} bytes, with a host and with no spaces, userinfo or fragment")]
+#[error("must be an absolute URI of at most {MAX_BYTES} bytes, with a host and with no spaces, userinfo or fragment")]
 pub struct BadRedirectUri;
 
 impl RedirectUri {
@@ -58,7 +58,7 @@ impl FromStr for RedirectUri {
     fn from_str(spelling: &str) -> Result<Self, BadRedirectUri> {
         // A URL parser skips or rewrites these, so what it read would differ from what was written.
         let misleading = |c: char| c.is_whitespace() || c.is_control() || c == '\\';
-        if spelling.len() > MOST_BYTES || spelling.contains(misleading) {
+        if spelling.len() > MAX_BYTES || spelling.contains(misleading) {
             return Err(BadRedirectUri);
         }
         let url = Url::parse(spelling).or(Err(BadRedirectUri))?;

@@ -31,7 +31,7 @@ pub enum VenError {
 impl Ven {
     /// Nothing.
     pub const ZERO: Self = Self(0);
-    const MOST_HUNDREDTHS: i64 = 100_000_000_000_000;
+    const MAX_HUNDREDTHS: i64 = 100_000_000_000_000;
 
     /// From hundredths: 1250 is 12.50 Ven.
     pub const fn from_hundredths(hundredths: i64) -> Self {
@@ -69,7 +69,7 @@ impl TryFrom<Decimal> for Ven {
             return Err(VenError::TooFine);
         }
         let hundredths = amount.checked_mul(Decimal::ONE_HUNDRED).and_then(|hundredths| hundredths.to_i64());
-        hundredths.filter(|hundredths| *hundredths <= Self::MOST_HUNDREDTHS).map(Self).ok_or(VenError::TooLarge)
+        hundredths.filter(|hundredths| *hundredths <= Self::MAX_HUNDREDTHS).map(Self).ok_or(VenError::TooLarge)
     }
 }
 

@@ -6,18 +6,18 @@ use actix_web::HttpResponse;
 use actix_web::dev::{Payload, RequestHead};
 use actix_web::http::{Method, StatusCode};
 
+use super::error::McpError;
 use super::headers;
 use super::message::{self, Body, Message};
 use super::methods::{self, Action};
 use super::progress;
-use super::refusal::Refusal;
 use super::reply::{self, Greetings};
 use super::version::Version;
+use crate::auth::credentials::Caller;
+use crate::auth::limits::Limit;
 use crate::domain::Time;
-use crate::limits::Limit;
-use crate::signin::Caller;
+use crate::http::request::{authorization, has_content_type, read_body};
 use crate::tools::{Gateway, Kind};
-use crate::web::{authorization, has_content_type, read_body};
 
 pub struct Endpoint {
     gateway: Arc<Gateway>,
@@ -49,23 +49,23 @@ impl Endpoint {
         head: &RequestHead,
         payload: Payload,
         now: Time,
-    ) -> Result<(Caller, bytes::Bytes), Refusal> {
+    ) -> Result<(Caller, bytes::Bytes), McpError> {
         let sessions = &self.gateway.sessions;
-        let caller = sessions.admit(authorization(head, "Bearer").ok_or(Refusal::NoToken)?, now).await?;
+        let caller = sessions.admit(authorization(head, "Bearer").ok_or(McpError::NoToken)?, now).await?;
         self.count_request(&caller, now)?;
         if head.method != Method::POST {
-            return Err(Refusal::NotPost);
+            return Err(McpError::NotPost);
         }
         if !headers::accepts(head, "application", "json") {
-            return Err(Refusal::NotAcceptable);
+            return Err(McpError::NotAcceptable);
         }
         if !has_content_type(head, "application/json") {
-            return Err(Refusal::NotJsonType);
+            return Err(McpError::NotJsonType);
         }
         Ok((caller, read_body(head, payload, sessions.cx.settings.max_request_bytes).await?))
     }
 
-    fn count_request(&self, caller: &Caller, now: Time) -> Result<(), Refusal> {
+    fn count_request(&self, caller: &Caller, now: Time) -> Result<(), McpError> {
         Ok(self.gateway.limiter.take(Limit::Requests.of_connection(caller.session.id), now)?)
     }
 
@@ -75,7 +75,7 @@ impl Endpoint {
         caller: &Caller,
         message: &Message<'_>,
         now: Time,
-    ) -> Result<HttpResponse, Refusal> {
+    ) -> Result<HttpResponse, McpError> {
         let version = Version::of(head, message)?;
         let Some(id) = message.id else { return Ok(HttpResponse::new(StatusCode::ACCEPTED)) };
         let action = methods::resolve(&self.gateway, head, caller, message, version)?;
@@ -97,18 +97,18 @@ impl Endpoint {
         caller: &Caller,
         messages: &[Message<'_>],
         now: Time,
-    ) -> Result<HttpResponse, Refusal> {
+    ) -> Result<HttpResponse, McpError> {
         let batchable = |message: &Message| {
             matches!(Version::of(head, message), Ok(Version::OLDEST)) && message.method != "initialize"
         };
         if !messages.iter().all(batchable) {
-            return Err(Refusal::Invalid("only MCP 2025-03-26 has batches, and initialize cannot be in one"));
+            return Err(McpError::Invalid("only MCP 2025-03-26 has batches, and initialize cannot be in one"));
         }
         messages.iter().skip(1).try_for_each(|_| self.count_request(caller, now))?;
         let mut steps = Vec::new();
         for (id, message) in messages.iter().filter_map(|message| Some((message.id?, message))) {
             match methods::resolve(&self.gateway, head, caller, message, Version::OLDEST) {
-                Err(refusal @ Refusal::MissingScope(_)) => return Err(refusal),
+                Err(refusal @ McpError::MissingScope(_)) => return Err(refusal),
                 action => steps.push((id, action)),
             }
         }
@@ -117,7 +117,7 @@ impl Endpoint {
             let is_write = matches!(&action, Ok(Action::Call { tool, .. }) if tool.about.kind != Kind::Read);
             let reply = async { self.act(caller, id, action?, Version::OLDEST, self.gateway.sessions.cx.now()).await };
             match reply.await {
-                Err(refusal @ (Refusal::DeadToken | Refusal::Unavailable)) if !wrote => return Err(refusal),
+                Err(refusal @ (McpError::DeadToken | McpError::Unavailable)) if !wrote => return Err(refusal),
                 reply => replies.push(reply.unwrap_or_else(|refusal| refusal.into_message(Some(id)))),
             }
             wrote |= is_write;
@@ -135,7 +135,7 @@ impl Endpoint {
         action: Action<'_>,
         version: Version,
         now: Time,
-    ) -> Result<Vec<u8>, Refusal> {
+    ) -> Result<Vec<u8>, McpError> {
         Ok(match action {
             Action::Ping => reply::whole(id, "{}"),
             Action::Initialize(agreed) => reply::whole(id, self.greetings.initialize(agreed)),
@@ -143,7 +143,7 @@ impl Endpoint {
             Action::List => reply::list(id, self.gateway.list(caller), version),
             Action::Call { tool, arguments } => {
                 let result = self.gateway.call(caller, tool, arguments, now, None).await;
-                reply::call(id, result, version).map_err(|error| Refusal::of_call(error, caller, tool))?
+                reply::call(id, result, version).map_err(|error| McpError::of_call(error, caller, tool))?
             }
         })
     }

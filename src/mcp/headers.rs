@@ -6,7 +6,7 @@ use actix_web::dev::RequestHead;
 use actix_web::http::header::{ACCEPT, HeaderName};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::web::header;
+use crate::http::request::header;
 
 pub const VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 pub const METHOD: HeaderName = HeaderName::from_static("mcp-method");

@@ -7,9 +7,9 @@ use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::refusal::Refusal;
+use super::error::McpError;
 
-const MOST_IN_BATCH: usize = 20;
+const MAX_IN_BATCH: usize = 20;
 /// serde_json refuses this depth, but only in the values that it is asked to look into.
 const TOO_DEEP: usize = 128;
 
@@ -61,37 +61,37 @@ struct Meta<'a> {
 }
 
 /// A refusal comes with the request's id, if one was read.
-pub fn parse(body: &[u8]) -> Result<Body<'_>, (Option<&str>, Refusal)> {
-    let text = str::from_utf8(body).or(Err((None, Refusal::NotJson)))?.trim_ascii_start();
+pub fn parse(body: &[u8]) -> Result<Body<'_>, (Option<&str>, McpError)> {
+    let text = str::from_utf8(body).or(Err((None, McpError::NotJson)))?.trim_ascii_start();
     let brackets = body.iter().filter(|byte| matches!(byte, b'[' | b'{')).count();
     if brackets >= TOO_DEEP && serde_json::from_str::<Walked>(text).is_err() {
-        return Err((None, Refusal::NotJson));
+        return Err((None, McpError::NotJson));
     }
     if !text.starts_with('[') {
         return Message::parse(Json(text)).map(Body::One);
     }
-    let items: Vec<Json> = serde_json::from_str(text).or(Err((None, Refusal::NotJson)))?;
-    if !(1..=MOST_IN_BATCH).contains(&items.len()) {
-        return Err((None, Refusal::Invalid("a batch holds 1 to 20 messages")));
+    let items: Vec<Json> = serde_json::from_str(text).or(Err((None, McpError::NotJson)))?;
+    if !(1..=MAX_IN_BATCH).contains(&items.len()) {
+        return Err((None, McpError::Invalid("a batch holds 1 to 20 messages")));
     }
     let messages: Result<_, _> = items.into_iter().map(Message::parse).collect();
     messages.map(Body::Batch).map_err(|(_, refusal)| (None, refusal))
 }
 
 impl<'a> Message<'a> {
-    fn parse(json: Json<'a>) -> Result<Self, (Option<&'a str>, Refusal)> {
+    fn parse(json: Json<'a>) -> Result<Self, (Option<&'a str>, McpError)> {
         let Some(Envelope { jsonrpc, id, method, params }) = json.object() else {
             let refusal = match serde_json::from_str::<IgnoredAny>(json.0) {
-                Ok(_) => Refusal::Invalid("a message is an object, with no field twice"),
-                Err(_) => Refusal::NotJson,
+                Ok(_) => McpError::Invalid("a message is an object, with no field twice"),
+                Err(_) => McpError::NotJson,
             };
             return Err((None, refusal));
         };
         let id = match id.0 {
             "" => None,
-            _ => Some(id.string_or_integer().ok_or((None, Refusal::Invalid("id must be a string or an integer")))?),
+            _ => Some(id.string_or_integer().ok_or((None, McpError::Invalid("id must be a string or an integer")))?),
         };
-        let invalid = |why| (id, Refusal::Invalid(why));
+        let invalid = |why| (id, McpError::Invalid(why));
         jsonrpc.string().filter(|version| version == "2.0").ok_or_else(|| invalid(r#"jsonrpc must be "2.0""#))?;
         let method = method.string().ok_or_else(|| invalid("method must be a string"))?;
         let params: Params = match params.0.as_bytes().first() {

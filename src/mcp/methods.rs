@@ -2,20 +2,20 @@
 
 use actix_web::dev::RequestHead;
 
+use super::error::McpError;
 use super::headers;
 use super::message::Message;
-use super::refusal::Refusal;
 use super::version::Version;
-use crate::signin::Caller;
-use crate::tools::{Entry, Gateway};
-use crate::web::header;
+use crate::auth::credentials::Caller;
+use crate::http::request::header;
+use crate::tools::{Gateway, RegisteredTool};
 
 pub enum Action<'a> {
     Ping,
     Initialize(Version),
     Discover,
     List,
-    Call { tool: &'a Entry, arguments: &'a str },
+    Call { tool: &'a RegisteredTool, arguments: &'a str },
 }
 
 pub fn resolve<'a>(
@@ -24,18 +24,18 @@ pub fn resolve<'a>(
     caller: &Caller,
     message: &Message<'a>,
     version: Version,
-) -> Result<Action<'a>, Refusal> {
+) -> Result<Action<'a>, McpError> {
     if version.is_modern() {
         check_modern(head, message)?;
     }
     match (&*message.method, version.is_modern()) {
         ("tools/call", _) => {
-            let name = message.tool_name().ok_or(Refusal::BadCall("name must be a string"))?;
-            let arguments = message.arguments().ok_or(Refusal::BadCall("arguments must be an object"))?;
-            let tool = gateway.find(caller, &name).ok_or(Refusal::NoSuchTool)?;
+            let name = message.tool_name().ok_or(McpError::BadCall("name must be a string"))?;
+            let arguments = message.arguments().ok_or(McpError::BadCall("arguments must be an object"))?;
+            let tool = gateway.find(caller, &name).ok_or(McpError::NoSuchTool)?;
             match caller.scopes.contains(tool.about.scope) {
                 true => Ok(Action::Call { tool, arguments }),
-                false => Err(Refusal::missing_scope(caller, tool)),
+                false => Err(McpError::missing_scope(caller, tool)),
             }
         }
         ("tools/list", _) => Ok(Action::List),
@@ -47,20 +47,20 @@ pub fn resolve<'a>(
                 offered.filter(|offered| !offered.is_modern()).unwrap_or(Version::LAST_WITH_HANDSHAKE),
             ))
         }
-        _ => Err(Refusal::NoSuchMethod(version)),
+        _ => Err(McpError::NoSuchMethod(version)),
     }
 }
 
 /// A modern request describes its client, and repeats in headers what a proxy would route by.
-fn check_modern(head: &RequestHead, message: &Message) -> Result<(), Refusal> {
+fn check_modern(head: &RequestHead, message: &Message) -> Result<(), McpError> {
     if message.meta_version().is_none() || !message.has_capabilities() {
-        return Err(Refusal::IncompleteMeta);
+        return Err(McpError::IncompleteMeta);
     }
     if header(head, headers::METHOD) != Some(&message.method) {
-        return Err(Refusal::HeaderMismatch("Mcp-Method"));
+        return Err(McpError::HeaderMismatch("Mcp-Method"));
     }
     if message.method == "tools/call" && headers::tool_name(head).is_none_or(|name| Some(name) != message.tool_name()) {
-        return Err(Refusal::HeaderMismatch("Mcp-Name"));
+        return Err(McpError::HeaderMismatch("Mcp-Name"));
     }
     Ok(())
 }

@@ -3,11 +3,11 @@
 //! There are no sessions: each request stands alone, so any replica can serve it. No tool is known here by name.
 
 mod endpoint;
+mod error;
 mod headers;
 mod message;
 mod methods;
 mod progress;
-mod refusal;
 mod reply;
 mod version;
 

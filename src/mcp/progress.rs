@@ -12,13 +12,13 @@ use bytes::Bytes;
 use futures_util::{FutureExt, stream};
 use tokio::sync::Notify;
 
-use super::refusal::Refusal;
+use super::error::McpError;
 use super::reply;
 use super::version::Version;
+use crate::auth::credentials::Caller;
 use crate::domain::Time;
-use crate::logs::keeping_request_id;
-use crate::signin::Caller;
-use crate::tools::{Entry, Gateway};
+use crate::telemetry::logs::keeping_request_id;
+use crate::tools::{Gateway, RegisteredTool};
 
 /// A closed connection shows only at the second write after it, so this also bounds how long a cancellation takes.
 const INTERVAL: Duration = Duration::from_secs(2);
@@ -37,7 +37,7 @@ impl Streamed {
     pub fn new(
         gateway: &Arc<Gateway>,
         caller: &Caller,
-        tool: &Entry,
+        tool: &RegisteredTool,
         arguments: &str,
         id: &str,
         token: &str,
@@ -48,7 +48,7 @@ impl Streamed {
     }
 
     /// A call that ends before its long wait gets a plain reply, so that a refusal keeps its HTTP status.
-    pub async fn respond(self, now: Time) -> Result<HttpResponse, Refusal> {
+    pub async fn respond(self, now: Time) -> Result<HttpResponse, McpError> {
         let (waiting, id, token) = (Arc::new(Notify::new()), self.id.clone(), self.token.clone());
         let mut call = keeping_request_id(self.call(now, waiting.clone())).boxed_local();
         tokio::select! {
@@ -76,10 +76,10 @@ impl Streamed {
         Ok(response.content_type("text/event-stream").streaming(events))
     }
 
-    async fn call(self, now: Time, waiting: Arc<Notify>) -> Result<Vec<u8>, Refusal> {
-        let tool = self.gateway.find(&self.caller, self.tool).ok_or(Refusal::NoSuchTool)?;
+    async fn call(self, now: Time, waiting: Arc<Notify>) -> Result<Vec<u8>, McpError> {
+        let tool = self.gateway.find(&self.caller, self.tool).ok_or(McpError::NoSuchTool)?;
         let result = self.gateway.call(&self.caller, tool, &self.arguments, now, Some(waiting)).await;
-        reply::call(&self.id, result, self.version).map_err(|error| Refusal::of_call(error, &self.caller, tool))
+        reply::call(&self.id, result, self.version).map_err(|error| McpError::of_call(error, &self.caller, tool))
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::version::Version;
 use crate::domain::ToolError;
-use crate::tools::{Entry, INSTRUCTIONS};
+use crate::tools::{INSTRUCTIONS, RegisteredTool};
 
 const TTL_MS: u64 = 60_000;
 const CACHEABLE: &str = r#","ttlMs":60000,"cacheScope":"private""#;
@@ -63,7 +63,7 @@ pub fn whole(id: &str, result: &str) -> Vec<u8> {
     reply.0
 }
 
-pub fn list<'a>(id: &str, tools: impl Iterator<Item = &'a Entry>, version: Version) -> Vec<u8> {
+pub fn list<'a>(id: &str, tools: impl Iterator<Item = &'a RegisteredTool>, version: Version) -> Vec<u8> {
     let tools: Vec<_> = tools.map(|tool| tool.definition.as_str()).collect();
     let mut reply = Reply::to(id, tools.iter().map(|tool| tool.len() + 1).sum());
     reply.push(r#"{"tools":["#);

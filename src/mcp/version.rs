@@ -1,8 +1,8 @@
 use actix_web::dev::RequestHead;
 
+use super::error::McpError;
 use super::headers;
 use super::message::Message;
-use super::refusal::Refusal;
 
 /// A version of MCP that we serve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,18 +28,18 @@ impl Version {
     }
 
     /// The one in `_meta`, else the one in the header, else the last that had no header.
-    pub fn of(head: &RequestHead, message: &Message) -> Result<Self, Refusal> {
+    pub fn of(head: &RequestHead, message: &Message) -> Result<Self, McpError> {
         let in_header = head.headers.get(headers::VERSION).map(|value| String::from_utf8_lossy(value.as_bytes()));
         let in_meta = message.meta_version();
         if in_meta.is_some() && in_meta != in_header {
-            return Err(Refusal::HeaderMismatch("MCP-Protocol-Version"));
+            return Err(McpError::HeaderMismatch("MCP-Protocol-Version"));
         }
         let Some(name) = in_header else { return Ok(Self::OLDEST) };
         match Self::named(&name) {
             Some(version) => Ok(version),
             // The handshake is where a client that knows only other versions learns of ours.
             None if message.method == "initialize" && in_meta.is_none() => Ok(Self::LAST_WITH_HANDSHAKE),
-            None => Err(Refusal::UnsupportedVersion(name.into())),
+            None => Err(McpError::UnsupportedVersion(name.into())),
         }
     }
 }

@@ -5,10 +5,10 @@ use minijinja::context;
 
 use super::choices::ChoicesForm;
 use super::{Page, PageError, Visit, sign_in};
-use crate::limits::Limit;
-use crate::oauth::device::UserCode;
+use crate::auth::credentials::{Credential, Identity};
+use crate::auth::limits::Limit;
+use crate::auth::oauth::device::UserCode;
 use crate::secrets::Sealed;
-use crate::signin::{Credential, Identity};
 use crate::store::{self, Choices, ClientLabel, DeviceCode, DeviceState, Grant, PageSession};
 
 /// A link only fills the code in.
@@ -114,7 +114,7 @@ async fn decide(
 ) -> store::Result<DeviceState> {
     let (user, digest) = (user.clone(), device.digest);
     let transaction = visit.cx().store.write(move |tx| async move {
-        let Some(mut device) = tx.hold_device(digest).await? else { return Ok(DeviceState::Denied) };
+        let Some(mut device) = tx.lock_device(digest).await? else { return Ok(DeviceState::Denied) };
         if device.state != DeviceState::Pending {
             return Ok(device.state);
         }

@@ -3,10 +3,10 @@
 use minijinja::context;
 
 use super::{Page, PageError, Visit, sends, sign_in};
+use crate::actions::{approvals, state_at};
 use crate::domain::{HubId, ToolError, WriteState};
 use crate::store::{Connection, LedgerEntry, PageSession, Write};
 use crate::upstream::hubid::people::{self, User};
-use crate::writes::{approvals, state_at};
 
 pub async fn show(visit: &Visit) -> Page {
     let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };

@@ -3,9 +3,9 @@
 use super::sign_in;
 use super::visit::see_other;
 use super::{Page, PageError, Visit};
-use crate::oauth::authorize::Declined;
+use crate::auth::credentials::{Identity, SignInError};
+use crate::auth::oauth::authorize::Declined;
 use crate::secrets::{Digest, Secret};
-use crate::signin::{Identity, SignInError};
 use crate::store::{Decision, HubidLogin};
 
 pub const PATH: &str = "/hubid/callback";

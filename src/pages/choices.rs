@@ -5,8 +5,8 @@ use minijinja::{Value, context};
 
 use crate::config::Caps;
 use crate::domain::{Scope, Scopes, SendLimits, Ven};
+use crate::http::request::{ParamError, Params};
 use crate::store::Choices;
-use crate::web::{ParamError, Params};
 
 const LIMIT_FIELDS: [&str; 3] = ["per_send", "per_24h", "approve_above"];
 

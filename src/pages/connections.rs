@@ -40,7 +40,7 @@ pub async fn change(visit: &Visit) -> Page {
 async fn narrow(visit: &Visit, id: Id, asked: Choices) -> Result<bool, PageError> {
     let now = visit.cx().now();
     let narrowed = visit.cx().store.write(move |tx| async move {
-        let Some(held) = tx.hold_connection(id).await?.map(|connection| connection.grant.choices) else {
+        let Some(held) = tx.lock_connection(id).await?.map(|connection| connection.grant.choices) else {
             return Ok(false);
         };
         let limits = held.limits.lowered_to(asked.limits);

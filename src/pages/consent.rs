@@ -7,9 +7,9 @@ use super::choices::ChoicesForm;
 use super::sign_in::KeyProblem;
 use super::visit::see_other;
 use super::{Page, PageError, Visit, callback};
+use crate::auth::limits::Limit;
+use crate::auth::oauth::authorize::{AuthorizeError, Declined};
 use crate::domain::is_loopback;
-use crate::limits::Limit;
-use crate::oauth::authorize::{AuthorizeError, Declined};
 use crate::store::{Authorization, Choices, Decision, HubidLogin};
 
 pub async fn ask(visit: &Visit) -> Page {

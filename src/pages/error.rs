@@ -2,10 +2,10 @@
 
 use actix_web::http::StatusCode;
 
-use crate::limits::Limited;
-use crate::oauth::documents::DocumentError;
+use crate::auth::limits::Limited;
+use crate::auth::oauth::documents::DocumentError;
+use crate::http::request::{BodyError, ParamError};
 use crate::store::StoreError;
-use crate::web::{BodyError, ParamError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PageError {

@@ -21,7 +21,7 @@ use minijinja::context;
 
 pub use templates::Templates;
 
-use crate::oauth::OAuth;
+use crate::auth::oauth::OAuth;
 use error::PageError;
 use visit::{Page, Visit};
 

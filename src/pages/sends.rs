@@ -1,8 +1,8 @@
 use minijinja::{Value, context};
 
+use crate::actions::state_at;
 use crate::domain::Time;
 use crate::store::{LedgerEntry, Write};
-use crate::writes::state_at;
 
 /// A send as the pages show it.
 pub fn view(write: &Write, send: &LedgerEntry, now: Time) -> Value {

@@ -6,11 +6,11 @@ use actix_web::http::StatusCode;
 use minijinja::{Value, context};
 
 use super::{Page, PageError, Visit, callback};
+use crate::auth::credentials::{Identity, SignInError};
+use crate::auth::limits::Limit;
+use crate::auth::oauth::authorize::Declined;
 use crate::domain::MINUTE;
-use crate::limits::Limit;
-use crate::oauth::authorize::Declined;
 use crate::secrets::Secret;
-use crate::signin::{Identity, SignInError};
 use crate::store::{HubidLogin, PageSession};
 
 const LIFETIME: Duration = MINUTE.saturating_mul(15);

@@ -12,10 +12,10 @@ use minijinja::{Value, context};
 use url::Url;
 
 use super::{PageError, Pages};
+use crate::auth::oauth::OAuth;
 use crate::context::Context;
 use crate::domain::is_loopback;
-use crate::oauth::OAuth;
-use crate::web::{MOST_FORM_BYTES, Params, caller_address, header, read_body};
+use crate::http::request::{MAX_FORM_BYTES, Params, caller_address, header, read_body};
 
 pub type Page = Result<HttpResponse, PageError>;
 
@@ -108,7 +108,7 @@ impl Visit {
         if !head.headers.get_all(header::ORIGIN).all(is_ours) {
             return Err(PageError::ForeignForm);
         }
-        Ok(Params::parse(&read_body(head, payload.into_inner(), MOST_FORM_BYTES).await?))
+        Ok(Params::parse(&read_body(head, payload.into_inner(), MAX_FORM_BYTES).await?))
     }
 
     /// A cookie set for `localhost` does not come back to `127.0.0.1`, so on loopback a browser is moved to the name

@@ -2,7 +2,7 @@
 
 use super::call::Request;
 
-const MOST_VIOLATIONS: usize = 1000;
+const MAX_VIOLATIONS: usize = 1000;
 
 #[derive(Default)]
 pub struct Journal {
@@ -21,7 +21,7 @@ impl Journal {
     }
 
     pub fn blame(&mut self, request: &Request, broken_rule: Option<String>) {
-        if let Some(rule) = broken_rule.filter(|_| self.violations.len() < MOST_VIOLATIONS) {
+        if let Some(rule) = broken_rule.filter(|_| self.violations.len() < MAX_VIOLATIONS) {
             self.violations.push(format!("{} {}: {rule}", request.method, request.path));
         }
     }

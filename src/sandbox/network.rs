@@ -11,7 +11,7 @@ use super::replies::Reply;
 use crate::domain::Time;
 
 const AGENT_JWT_SECONDS: i64 = 60 * 60;
-const MOST_ALERTS: usize = 100;
+const MAX_ALERTS: usize = 100;
 
 /// A member or an agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -204,7 +204,7 @@ impl Network {
         });
         self.update(to, |account| {
             account.alerts.push_front(alert);
-            account.alerts.truncate(MOST_ALERTS);
+            account.alerts.truncate(MAX_ALERTS);
         });
     }
 

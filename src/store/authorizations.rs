@@ -97,7 +97,7 @@ impl Tx {
     }
 
     /// Reads the request that a code belongs to, and holds its row.
-    pub async fn hold_code(&self, code: Digest) -> Result<Option<Authorization>> {
+    pub async fn lock_code(&self, code: Digest) -> Result<Option<Authorization>> {
         self.optional(sql!("UPDATE authorizations SET offered = offered WHERE code = $1 RETURNING *", code)).await
     }
 

@@ -6,7 +6,7 @@ use super::{Result, Store};
 use crate::domain::{DAY, MINUTE, Time};
 
 /// Anyone can register, so only this many clients that never connected are kept.
-const MOST_UNUSED_CLIENTS: i64 = 50_000;
+const MAX_UNUSED_CLIENTS: i64 = 50_000;
 
 /// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 10,000, and any that tie with them. Digests
 /// are spread over every page of their index, so on SQLite a batch a tenth of this size costs a third as much.
@@ -39,7 +39,7 @@ impl Store {
         let retained = now - retention;
         let newest_surplus = "SELECT unused_since FROM clients WHERE unused_since IS NOT NULL
                               ORDER BY unused_since DESC LIMIT 1 OFFSET $1";
-        let surplus = self.column::<Time>(sql!(newest_surplus, MOST_UNUSED_CLIENTS)).await?.pop();
+        let surplus = self.column::<Time>(sql!(newest_surplus, MAX_UNUSED_CLIENTS)).await?.pop();
         let expire = oldest!(
             "UPDATE connections SET ended_at = expires_at, sealed = NULL",
             "connections",

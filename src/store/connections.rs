@@ -158,7 +158,7 @@ impl Tx {
     }
 
     /// Reads a connection and holds its row, so that it cannot end or be narrowed before this transaction does.
-    pub async fn hold_connection(&self, id: Id) -> Result<Option<Connection>> {
+    pub async fn lock_connection(&self, id: Id) -> Result<Option<Connection>> {
         self.optional(sql!("UPDATE connections SET write_count = write_count WHERE id = $1 RETURNING *", id)).await
     }
 

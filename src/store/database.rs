@@ -31,7 +31,7 @@ pub(super) struct Dialect {
     /// How many transactions run side by side.
     pub writers: usize,
     /// How many changes share one commit.
-    pub most_per_commit: usize,
+    pub max_per_commit: usize,
 }
 
 const SQLITE: Dialect = Dialect {
@@ -41,7 +41,7 @@ const SQLITE: Dialect = Dialect {
     lock: None,
     has_migrations_table: "SELECT COUNT(*) FROM sqlite_master WHERE name = '_sqlx_migrations'",
     writers: 1,
-    most_per_commit: 128,
+    max_per_commit: 128,
 };
 
 const POSTGRES: Dialect = Dialect {
@@ -55,7 +55,7 @@ const POSTGRES: Dialect = Dialect {
     lock: Some("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))"),
     has_migrations_table: "SELECT COUNT(to_regclass('_sqlx_migrations'))",
     writers: 6,
-    most_per_commit: 1,
+    max_per_commit: 1,
 };
 
 /// Where the data is.

@@ -54,7 +54,7 @@ impl Tx {
     }
 
     /// Reads a device's request, and holds its row.
-    pub async fn hold_device(&self, digest: Digest) -> Result<Option<DeviceCode>> {
+    pub async fn lock_device(&self, digest: Digest) -> Result<Option<DeviceCode>> {
         self.optional(sql!("UPDATE device_codes SET state = state WHERE digest = $1 RETURNING *", digest)).await
     }
 

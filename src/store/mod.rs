@@ -120,7 +120,7 @@ impl Deref for Store {
 
 /// Tries a write again while the store is down, for something that has already happened elsewhere.
 /// The write must do no harm if an earlier try was committed after all.
-pub async fn persist<T, F: Future<Output = Result<T>>>(patience: Duration, write: impl Fn() -> F) -> Result<T> {
+pub async fn retry<T, F: Future<Output = Result<T>>>(patience: Duration, write: impl Fn() -> F) -> Result<T> {
     let give_up_at = Instant::now() + patience;
     loop {
         match write().await {

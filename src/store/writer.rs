@@ -80,7 +80,7 @@ struct Lane {
 
 impl Lane {
     async fn serve(mut self, jobs: Arc<Mutex<mpsc::Receiver<Job>>>, closing: CancellationToken) {
-        let most = self.database.dialect.most_per_commit;
+        let most = self.database.dialect.max_per_commit;
         let mut batch = Vec::new();
         while let Some(1..) =
             closing.run_until_cancelled(async { jobs.lock().await.recv_many(&mut batch, most).await }).await

@@ -3,9 +3,9 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
+use crate::auth::credentials::{Session, Sessions};
 use crate::context::Context;
 use crate::domain::{Principal, ToolError};
-use crate::signin::{Session, Sessions};
 use crate::upstream::hubid::Request;
 use crate::upstream::{Lenient, Market};
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::{Entry, Kind, Registry};
+use super::{Kind, RegisteredTool, Registry};
 
 const INTRODUCTION: &str = "\
 # Tools
@@ -26,7 +26,7 @@ impl Registry {
     }
 }
 
-fn section(entry: &Entry) -> String {
+fn section(entry: &RegisteredTool) -> String {
     let tool: Value = serde_json::from_str(&entry.definition).unwrap_or_default();
     let kind = match entry.about.kind {
         Kind::Read => "read",

@@ -15,5 +15,5 @@ mod tool;
 pub use call::Call;
 pub use catalog::INSTRUCTIONS;
 pub use pipeline::Gateway;
-pub use registry::{Entry, Registry};
+pub use registry::{RegisteredTool, Registry};
 pub use tool::{About, Kind, Tool};

@@ -6,35 +6,35 @@ use tokio::sync::Notify;
 
 use super::arguments::Arguments;
 use super::registry::Prepared;
-use super::{Call, Entry, Kind, Registry};
+use super::{Call, Kind, RegisteredTool, Registry};
+use crate::actions::{self, CALLER_PATIENCE, Intent};
+use crate::auth::credentials::{Caller, Sessions};
+use crate::auth::limits::{Limit, Limiter};
 use crate::domain::{Time, ToolError};
-use crate::limits::{Limit, Limiter};
-use crate::signin::{Caller, Sessions};
-use crate::writes::{self, CALLER_PATIENCE, Intent};
 
 pub struct Gateway {
     /// Only the tools that the settings leave on.
-    tools: Vec<Entry>,
+    tools: Vec<RegisteredTool>,
     pub sessions: Arc<Sessions>,
     pub limiter: Arc<Limiter>,
 }
 
 impl Gateway {
     pub fn new(registry: Registry, sessions: Arc<Sessions>, limiter: Arc<Limiter>) -> Self {
-        let on = |entry: &Entry| entry.why_off(&sessions.cx.settings).is_none();
+        let on = |entry: &RegisteredTool| entry.why_off(&sessions.cx.settings).is_none();
         Self { tools: registry.into_entries().filter(on).collect(), sessions, limiter }
     }
 
-    pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a Entry> {
+    pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a RegisteredTool> {
         self.tools.iter().filter(|tool| self.is_available(caller, tool) && caller.scopes.contains(tool.about.scope))
     }
 
     /// The tool of this name, whether or not the caller has its scope.
-    pub fn find(&self, caller: &Caller, name: &str) -> Option<&Entry> {
+    pub fn find(&self, caller: &Caller, name: &str) -> Option<&RegisteredTool> {
         self.tools.iter().find(|tool| tool.about.name == name).filter(|tool| self.is_available(caller, tool))
     }
 
-    fn is_available(&self, caller: &Caller, tool: &Entry) -> bool {
+    fn is_available(&self, caller: &Caller, tool: &RegisteredTool) -> bool {
         (tool.available_to)(caller.session.principal) && !self.sessions.is_switched_off(tool.about.name)
     }
 
@@ -42,7 +42,7 @@ impl Gateway {
     pub async fn call(
         &self,
         caller: &Caller,
-        tool: &Entry,
+        tool: &RegisteredTool,
         arguments: &str,
         now: Time,
         waiting: Option<Arc<Notify>>,
@@ -61,7 +61,7 @@ impl Gateway {
     async fn run(
         &self,
         caller: &Caller,
-        tool: &Entry,
+        tool: &RegisteredTool,
         arguments: &str,
         now: Time,
         waiting: Option<Arc<Notify>>,
@@ -84,7 +84,7 @@ impl Gateway {
 
         if may_write {
             let intent = Intent { caller: caller.clone(), tool: about.name, scope: about.scope, arguments, key, spend };
-            return Box::pin(writes::perform(&self.sessions.cx, intent, run)).await;
+            return Box::pin(actions::perform(&self.sessions.cx, intent, run)).await;
         }
         let done = match about.streams {
             true => run.await,
@@ -96,7 +96,7 @@ impl Gateway {
     }
 }
 
-fn too_large(tool: &Entry, most: usize) -> ToolError {
+fn too_large(tool: &RegisteredTool, most: usize) -> ToolError {
     ToolError::Refused(match tool.about.kind {
         Kind::Read => format!(
             "The result is over this connector's limit of {most} bytes. Ask for less, such as with a smaller limit."

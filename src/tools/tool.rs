@@ -3,9 +3,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Call;
+use crate::actions::Spend;
 use crate::domain::{Principal, Scope, ToolError};
 use crate::upstream::Service;
-use crate::writes::Spend;
 
 /// A tool holds only what is its own. Scopes, limits, argument checks, idempotency and the audit record belong to
 /// the pipeline, so it cannot forget them.

@@ -105,7 +105,7 @@ pub struct Feed<T> {
 }
 
 impl<T> Feed<T> {
-    const MOST_KEPT: usize = 100;
+    const MAX_KEPT: usize = 100;
 }
 
 impl<T: Lenient> Lenient for Feed<T> {
@@ -115,7 +115,7 @@ impl<T: Lenient> Lenient for Feed<T> {
 
     fn from_list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Reading<Self>, A::Error> {
         let (mut items, mut total) = (Items::default(), 0);
-        while items.usable.len() < Self::MOST_KEPT
+        while items.usable.len() < Self::MAX_KEPT
             && let Some(item) = list.next_element()?
         {
             items.add(item);

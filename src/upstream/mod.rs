@@ -28,7 +28,7 @@ pub use values::Amount;
 
 use crate::config::Settings;
 use crate::domain::Clock;
-use crate::metrics::Metrics;
+use crate::telemetry::metrics::Metrics;
 
 pub struct Upstream {
     pub http: Arc<Http>,

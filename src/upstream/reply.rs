@@ -8,7 +8,7 @@ use super::lenient::present;
 use super::transport::Response;
 use super::{Cause, Lenient, Reading, Service};
 
-const MOST_REASON_CHARS: usize = 300;
+const MAX_REASON_CHARS: usize = 300;
 const JWT_ERRORS: [&str; 3] = ["token_expired", "token_invalid", "token_stale"];
 
 pub struct Reply<T> {
@@ -121,7 +121,7 @@ pub(super) fn interpret<T: Lenient>(response: &Response, asked: &Asked) -> Resul
 }
 
 fn bare<T: Lenient>(text: &str, status: u16) -> Result<Reading<T>, Cause> {
-    if !text.starts_with(['{', '[']) && text.len() < MOST_REASON_CHARS && names_our_key(text) {
+    if !text.starts_with(['{', '[']) && text.len() < MAX_REASON_CHARS && names_our_key(text) {
         return Err(Cause::OurKeyRefused);
     }
     match serde_json::from_str(text) {
@@ -188,5 +188,5 @@ fn words(error: &Value) -> String {
 fn fit_to_show(reason: String, secrets: &[&[u8]]) -> String {
     let secrets = secrets.iter().filter_map(|secret| str::from_utf8(secret).ok()).filter(|secret| !secret.is_empty());
     let reason = secrets.fold(reason, |reason, secret| reason.replace(secret, "[removed]"));
-    reason.chars().filter(|c| !c.is_control()).take(MOST_REASON_CHARS).collect()
+    reason.chars().filter(|c| !c.is_control()).take(MAX_REASON_CHARS).collect()
 }

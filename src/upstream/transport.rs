@@ -21,10 +21,10 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use thread_local::ThreadLocal;
 
 use super::{Cause, Failure, Service};
-use crate::metrics::Metrics;
+use crate::telemetry::metrics::Metrics;
 
 pub const AGENT: &str = concat!("hub-mcp/", env!("CARGO_PKG_VERSION"));
-pub const MOST_REPLY_BYTES: usize = 16 * 1024 * 1024;
+pub const MAX_REPLY_BYTES: usize = 16 * 1024 * 1024;
 
 /// Under the 5 s after which common servers close an idle connection. A write that met the close would be unknown.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
@@ -41,7 +41,7 @@ pub struct Response {
 impl Response {
     pub async fn read(response: http::Response<Incoming>) -> Result<Self, Cause> {
         let (http::response::Parts { status, headers, .. }, body) = response.into_parts();
-        Ok(Self { status: status.as_u16(), headers, body: read_body(body, MOST_REPLY_BYTES).await? })
+        Ok(Self { status: status.as_u16(), headers, body: read_body(body, MAX_REPLY_BYTES).await? })
     }
 }
 

@@ -19,7 +19,7 @@ use super::base::Base;
 use super::hubid::Jwt;
 use super::reply::{Asked, interpret};
 use super::target::Target;
-use super::transport::{MOST_REPLY_BYTES, Outgoing, Response, secret_header, within};
+use super::transport::{MAX_REPLY_BYTES, Outgoing, Response, secret_header, within};
 use super::{Cause, Failure, Http, Reading, Service};
 use crate::config;
 use crate::domain::{Clock, MINUTE, Time};
@@ -138,7 +138,7 @@ impl Client {
 
 /// The body in whole lines of valid text, since the parser would drop more than the frame in which a byte is wrong.
 fn lines(body: Incoming) -> BoxStream<'static, io::Result<Bytes>> {
-    let chunks = Limited::new(body, MOST_REPLY_BYTES).map_err(io::Error::other).into_data_stream();
+    let chunks = Limited::new(body, MAX_REPLY_BYTES).map_err(io::Error::other).into_data_stream();
     // The last frame counts even if the stream ends without a blank line.
     let chunks = chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
     let mut pending = BytesMut::new();

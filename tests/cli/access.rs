@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use hub_mcp::sandbox::Sandbox;
 use serde_json::json;
 
-use crate::process::{count, eventually, folder_with};
+use crate::cli::process::{count, eventually, folder_with};
 use crate::support::{Client, Connection, REDIRECT_URI, Run, Site, hub_mcp, run, setup};
 
 async fn assert_ends(connection: &Connection) {

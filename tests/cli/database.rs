@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::process::{Process, count, execute, folder_with};
+use crate::cli::process::{Process, count, execute, folder_with};
 use crate::support::{Run, hub_mcp, run, setup};
 
 #[tokio::test]

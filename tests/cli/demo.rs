@@ -2,7 +2,7 @@ use std::fs;
 
 use tokio::process::Command;
 
-use crate::process::{Process, folder_with};
+use crate::cli::process::{Process, folder_with};
 use crate::support::{Run, hub_mcp, setup};
 
 #[tokio::test]

@@ -3,7 +3,7 @@ use std::fs;
 use hub_mcp::sandbox::{Fault, Sandbox};
 use serde_json::Value;
 
-use crate::process::{count, folder_with};
+use crate::cli::process::{count, folder_with};
 use crate::support::{Run, hub_mcp, run, setup};
 
 #[track_caller]

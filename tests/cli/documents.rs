@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex_lite::Regex;
 
-use crate::process::folder_with;
+use crate::cli::process::folder_with;
 use crate::support::{Run, hub_mcp, setup};
 
 const SOURCE: &str = include_str!("../../src/config/settings.rs");

@@ -1,7 +1,7 @@
 use hub_mcp::testing::Setup;
 use serde_json::json;
 
-use crate::process::{count, execute};
+use crate::cli::process::{count, execute};
 use crate::support::{Connection, Run, Site, hub_mcp, run, setup};
 
 const CURRENT: &str = "TOKEN_ENCRYPTION_KEY";

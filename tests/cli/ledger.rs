@@ -3,7 +3,7 @@
 use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
-use crate::process::{count, execute, send_to_bram};
+use crate::cli::process::{count, execute, send_to_bram};
 use crate::support::{Site, run, setup};
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
-use crate::process::{Process, eventually, send_to_bram};
+use crate::cli::process::{Process, eventually, send_to_bram};
 use crate::support::{Client, setup};
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use hub_mcp::testing::Setup;
 use serde_json::json;
 
-use crate::process::{Process, folder_with};
+use crate::cli::process::{Process, folder_with};
 use crate::support::{Run, hub_mcp, run, setup};
 
 const SECRET: &str = "hunter2";
@@ -125,8 +125,8 @@ async fn a_server_runs_from_dot_env_alone_and_keeps_its_caps() {
 
     assert_eq!(site.get("/.well-known/oauth-authorization-server").await.json["issuer"], json!("http://127.0.0.1:9"));
     let ada = site.connect(&setup.sandbox.person("ada").unwrap()).await;
-    crate::process::send_to_bram(&setup, &ada, 13, "lunch").await.assert_error("12.5");
-    crate::process::send_to_bram(&setup, &ada, 12, "lunch").await.assert_ok();
+    crate::cli::process::send_to_bram(&setup, &ada, 13, "lunch").await.assert_error("12.5");
+    crate::cli::process::send_to_bram(&setup, &ada, 12, "lunch").await.assert_ok();
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hub_mcp::sandbox::Fault;
 
-use crate::rig::{ada, eventually, in_time, moved, operate, pay, read};
+use crate::faults::rig::{ada, eventually, in_time, moved, operate, pay, read};
 use crate::support::{Site, setup};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
@@ -16,7 +16,7 @@ async fn a_step_back_frees_no_ven_and_no_key() {
     pay(&connection, setup, "before-the-step").await.assert_ok();
 
     setup.clock.rewind(48 * HOUR);
-    server.do_chores().await;
+    server.run_jobs().await;
     assert_eq!(pay(&connection, setup, "before-the-step").await.assert_ok()["replayed"], true);
     pay(&connection, setup, "after-the-step").await.assert_ok();
     pay(&connection, setup, "past-the-cap").await.assert_error("in 24 hours");
@@ -37,7 +37,7 @@ async fn a_step_back_during_a_send_does_not_shorten_the_day_that_it_counts_for()
     tokio::join!(pay(&connection, setup, "across-the-step"), step).0.assert_ok();
 
     setup.clock.advance(30 * HOUR);
-    server.do_chores().await;
+    server.run_jobs().await;
     pay(&connection, setup, "past-the-cap").await.assert_error("in 24 hours");
 }
 

@@ -8,7 +8,7 @@ use rlimit::{INFINITY, Resource, prlimit};
 use sqlx::{Connection as _, Executor};
 use tempfile::TempDir;
 
-use crate::rig::{Process, ada, command, eventually, in_time, moved, open_database, operate, pay, read};
+use crate::faults::rig::{Process, ada, command, eventually, in_time, moved, open_database, operate, pay, read};
 use crate::support::setup;
 
 fn on_sqlite() -> (Setup, TempDir) {

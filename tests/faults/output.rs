@@ -7,7 +7,7 @@ use hub_mcp::testing::Setup;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::rig::{Process, ada, command, in_time, moved, operate, pay};
+use crate::faults::rig::{Process, ada, command, in_time, moved, operate, pay};
 use crate::support::setup;
 
 /// Makes this many audit records, stops the server, and finds them all in the database.

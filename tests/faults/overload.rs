@@ -13,15 +13,15 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-use crate::rig::{Process, ada, command, in_time, pay, read};
+use crate::faults::rig::{Process, ada, command, in_time, pay, read};
 use crate::support::{Client, Connection, REDIRECT_URI, Reply, setup};
 
 /// The kernel's cap, on what is mapped.
-const MOST_DATA_MIB: u64 = 512;
-const MOST_RESIDENT_MIB: u64 = 256;
+const MAX_DATA_MIB: u64 = 512;
+const MAX_RESIDENT_MIB: u64 = 256;
 
 async fn under_a_cap(setup: Setup, strain: impl AsyncFnOnce(&Connection)) {
-    let limit = format!("ulimit -d {}", MOST_DATA_MIB * 1024);
+    let limit = format!("ulimit -d {}", MAX_DATA_MIB * 1024);
     let server = Process::spawn(command(&setup, &limit, &["serve"]).stdout(Stdio::null())).await;
     let (bystander, connection) = (server.site.connect(&ada(&setup)).await, server.site.connect(&ada(&setup)).await);
     let ordinary_calls = async {
@@ -35,7 +35,7 @@ async fn under_a_cap(setup: Setup, strain: impl AsyncFnOnce(&Connection)) {
         () = ordinary_calls => panic!("the strain never ended"),
     }
     pay(&bystander, &setup, "after-the-strain").await.assert_ok();
-    assert!(server.peak_resident_mib() < MOST_RESIDENT_MIB, "{} MiB", server.peak_resident_mib());
+    assert!(server.peak_resident_mib() < MAX_RESIDENT_MIB, "{} MiB", server.peak_resident_mib());
 }
 
 /// The head of a request, without the line that ends it.

@@ -5,7 +5,7 @@ use hub_mcp::sandbox::Fault;
 use hub_mcp::testing::Setup;
 use sqlx::{Connection as _, Executor};
 
-use crate::rig::{Link, Process, ada, count, eventually, in_time, moved, open_database, operate, pay, read};
+use crate::faults::rig::{Link, Process, ada, count, eventually, in_time, moved, open_database, operate, pay, read};
 use crate::support::{Site, setup};
 
 const WAITING_FOR_A_LOCK: &str =

@@ -7,7 +7,7 @@ use hub_mcp::sandbox::Fault;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::rig::{Process, ada, eventually, in_time, moved, operate, pay, read};
+use crate::faults::rig::{Process, ada, eventually, in_time, moved, operate, pay, read};
 use crate::support::setup;
 
 #[tokio::test]

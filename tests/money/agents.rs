@@ -4,11 +4,12 @@ use hub_mcp::sandbox::{Fault, Policy};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::world::*;
+use crate::money::payer::{AGENT_SEND, BRAM, Payer, UNKNOWN, payment, rekeyed, with};
+use crate::support::{DAY, MINUTE, World};
 
 /// Its owner holds sends above 50 Ven, and refuses those above 80.
 async fn start() -> (World, Payer) {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let agent = world.connect(&world.sandbox.add_agent(Policy { hold_above: 5000, refuse_above: 8000 }), &[]).await;
     (world, agent)
 }
@@ -72,7 +73,7 @@ async fn each_of_mandalas_replies_has_its_outcome() {
 
 #[tokio::test]
 async fn an_agent_is_never_held_by_the_members_threshold() {
-    let world = World::with(&[("VEN_APPROVAL_ABOVE", "1")]).await;
+    let world = World::lasting(&[("VEN_APPROVAL_ABOVE", "1")]).await;
     let pip = world.connect(&world.sandbox.add_agent(Policy::UNLIMITED), &[]).await;
 
     pip.pays(&payment(100, "a")).await;

@@ -3,12 +3,12 @@
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use crate::support::Reply;
-use crate::world::*;
+use crate::money::payer::{MEMBER_SEND, payment, with};
+use crate::support::{Reply, World};
 
 #[tokio::test]
 async fn every_amount_from_a_hundredth_to_a_hundred_arrives_exactly() {
-    let world = World::with(&[("VEN_SEND_PER_DAY", "1000000")]).await;
+    let world = World::lasting(&[("VEN_SEND_PER_DAY", "1000000")]).await;
     world.sandbox.record(false);
     let all: Vec<i64> = (1..=10_000).collect();
     let number = |hundredths: i64| format!("{}.{:02}", hundredths / 100, hundredths % 100).parse::<Value>().unwrap();
@@ -38,7 +38,7 @@ async fn every_amount_from_a_hundredth_to_a_hundred_arrives_exactly() {
 
 #[tokio::test]
 async fn hundredths_add_up_to_the_cap_exactly() {
-    let world = World::with(&[("VEN_SEND_PER_DAY", "0.30")]).await;
+    let world = World::lasting(&[("VEN_SEND_PER_DAY", "0.30")]).await;
     let ada = world.member().await;
 
     ada.pays(&payment(0.1, "a")).await;
@@ -49,7 +49,7 @@ async fn hundredths_add_up_to_the_cap_exactly() {
 
 #[tokio::test]
 async fn a_send_that_is_wrongly_put_names_its_argument_and_never_leaves() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     let amounts =
         [json!(0), json!(-1), json!(1.234), json!(0.001), json!(1e300), json!("1,5"), json!(true), json!([1])];

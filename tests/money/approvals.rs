@@ -4,12 +4,12 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
-use crate::support::Form;
-use crate::world::*;
+use crate::money::payer::{MEMBER_SEND, Payer, UNKNOWN, payment, rekeyed, with};
+use crate::support::{DAY, Form, HOUR, MINUTE, World};
 
 /// Ada's send of 60 Ven waits at the URL.
 async fn start() -> (World, Payer, Value, String) {
-    let world = World::with(&[("VEN_APPROVAL_ABOVE", "50")]).await;
+    let world = World::lasting(&[("VEN_APPROVAL_ABOVE", "50")]).await;
     let (ada, lantern) = (world.member().await, payment(60, "lantern"));
     let url = ada.asks(&lantern).await;
     (world, ada, lantern, url)
@@ -50,7 +50,7 @@ async fn splitting_a_sum_does_not_get_round_the_threshold() {
 
 #[tokio::test]
 async fn a_connection_can_have_a_threshold_of_its_own() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     let careful = world.connect(&ada.who, &[("approve_above", "10")]).await;
 
@@ -62,7 +62,7 @@ async fn a_connection_can_have_a_threshold_of_its_own() {
 #[tokio::test]
 async fn many_clicks_on_two_replicas_release_it_once() {
     let (world, ada, _, url) = start().await;
-    let (replica, mut browser) = (world.replica().await, world.site.browser());
+    let (replica, mut browser) = (world.replica(&[]).await, world.site.browser());
     let form = Form::on(&browser.open(&url, &ada.who).await, "/approvals/").set("decision", "approve");
 
     let clicks = join_all([&world, &replica].repeat(4).into_iter().map(async |place| {

@@ -3,7 +3,8 @@
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::world::*;
+use crate::money::payer::payment;
+use crate::support::World;
 
 async fn export(world: &World, args: &[&str]) -> Vec<Value> {
     let lines = world.command(&[&["audit", "export"], args].concat()).await.assert_done().stdout.clone();
@@ -12,7 +13,7 @@ async fn export(world: &World, args: &[&str]) -> Vec<Value> {
 
 /// With five records.
 async fn start() -> World {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     for name in ["a", "b", "c", "d", "e"] {
         ada.pays(&payment(1, name)).await;
@@ -22,7 +23,7 @@ async fn start() -> World {
 
 #[tokio::test]
 async fn every_outcome_adds_a_linked_record_that_gives_nothing_away() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     ada.connection.call("hubid_set_status", json!({ "message": "Gone sailing" })).await.assert_ok();
     ada.pays(&payment(1, "tea")).await;
@@ -63,8 +64,8 @@ async fn the_same_write_has_other_digests_in_another_deployment() {
 
 #[tokio::test]
 async fn parallel_writes_on_two_replicas_make_one_chain() {
-    let world = World::start().await;
-    let replica = world.replica().await;
+    let world = World::lasting(&[]).await;
+    let replica = world.replica(&[]).await;
     let payers = join_all([&world, &replica].repeat(3).into_iter().map(World::member)).await;
 
     join_all((0..36).map(async |n: usize| payers[n % 6].pays(&payment(1, &n.to_string())).await)).await;

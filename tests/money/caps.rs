@@ -4,11 +4,12 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::json;
 
-use crate::world::*;
+use crate::money::payer::{BRAM, MEMBER_SEND, payment};
+use crate::support::{DAY, HOUR, MINUTE, World};
 
 #[tokio::test]
 async fn a_send_moves_its_amount_and_says_what_is_left() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     world.sandbox.set_balance(ada.who.id, 5000);
 
@@ -22,7 +23,7 @@ async fn a_send_moves_its_amount_and_says_what_is_left() {
 
 #[tokio::test]
 async fn a_send_over_either_cap_is_refused_with_the_cap_and_what_is_left() {
-    let world = World::with(&[("VEN_SEND_PER_DAY", "150")]).await;
+    let world = World::lasting(&[("VEN_SEND_PER_DAY", "150")]).await;
     let ada = world.member().await;
 
     ada.send(&payment(100.01, "a")).await.assert_error("cap of 100 Ven for one send; 150 Ven is left");
@@ -36,8 +37,8 @@ async fn a_send_over_either_cap_is_refused_with_the_cap_and_what_is_left() {
 
 #[tokio::test]
 async fn parallel_sends_over_connections_and_replicas_share_one_cap() {
-    let world = World::start().await;
-    let (replica, who) = (world.replica().await, world.sandbox.add_member());
+    let world = World::lasting(&[]).await;
+    let (replica, who) = (world.replica(&[]).await, world.sandbox.add_member());
     let mut payers = Vec::new();
     for place in [&world, &replica].repeat(3) {
         payers.push(place.connect(&who, &[]).await);
@@ -52,7 +53,7 @@ async fn parallel_sends_over_connections_and_replicas_share_one_cap() {
 
 #[tokio::test]
 async fn the_24_hours_roll_and_survive_a_restart_and_a_clock_that_steps_back() {
-    let world = World::with(&[("VEN_SEND_PER_DAY", "100")]).await;
+    let world = World::lasting(&[("VEN_SEND_PER_DAY", "100")]).await;
     let ada = world.member().await;
     ada.pays(&payment(60, "morning")).await;
     world.clock.advance(12 * HOUR);
@@ -71,7 +72,7 @@ async fn the_24_hours_roll_and_survive_a_restart_and_a_clock_that_steps_back() {
 
 #[tokio::test]
 async fn an_amount_counts_from_its_reservation_until_24_hours_after_its_send_ends() {
-    let world = World::with(&[("UPSTREAM_TIMEOUT_SECONDS", "600")]).await;
+    let world = World::lasting(&[("UPSTREAM_TIMEOUT_SECONDS", "600")]).await;
     let (ada, slow) = (world.member().await, payment(70, "slow"));
     let held = world.sandbox.fault(MEMBER_SEND, Fault::hold());
 
@@ -90,7 +91,7 @@ async fn an_amount_counts_from_its_reservation_until_24_hours_after_its_send_end
 
 #[tokio::test]
 async fn a_connections_own_limits_bind_it_alone_and_cannot_raise_the_operators() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let who = world.sandbox.add_member();
     let careful = world.connect(&who, &[("per_send", "20"), ("per_24h", "30")]).await;
     let bold = world.connect(&who, &[("per_send", "9000"), ("per_24h", "9000")]).await;
@@ -107,7 +108,7 @@ async fn a_connections_own_limits_bind_it_alone_and_cannot_raise_the_operators()
 
 #[tokio::test]
 async fn connecting_again_does_not_renew_the_cap() {
-    let world = World::with(&[("VEN_SEND_PER_DAY", "100")]).await;
+    let world = World::lasting(&[("VEN_SEND_PER_DAY", "100")]).await;
     let ada = world.member().await;
     ada.pays(&payment(100, "a")).await;
     world.command(&["grants", "revoke", "--all"]).await.assert_done();

@@ -4,8 +4,8 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
-use crate::support::{Connection, Outcome};
-use crate::world::*;
+use crate::money::payer::{BRAM, MEMBER_SEND, UNKNOWN, payment, with};
+use crate::support::{Connection, DAY, MINUTE, Outcome, World};
 
 struct Write {
     tool: &'static str,
@@ -71,7 +71,7 @@ fn keyed_writes() -> [Write; 7] {
 }
 
 async fn start() -> (World, Connection) {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.site.connect(&world.sandbox.person("ada").unwrap()).await;
     (world, ada)
 }
@@ -79,14 +79,14 @@ async fn start() -> (World, Connection) {
 #[tokio::test]
 async fn a_key_replays_its_result_on_any_connection_and_replica_for_24_hours() {
     let (world, ada) = start().await;
-    let elsewhere = world.replica().await;
+    let elsewhere = world.replica(&[]).await;
     let ada_elsewhere = elsewhere.site.connect(&world.sandbox.person("ada").unwrap()).await;
 
     for write in keyed_writes() {
         let first = write.by(&ada).await.assert_ok();
         assert_eq!(first.get("replayed"), None);
         world.clock.advance(DAY - 5 * MINUTE);
-        world.server.do_chores().await;
+        world.server.run_jobs().await;
         assert_eq!(write.by(&ada_elsewhere).await.assert_ok(), with(&first, json!({ "replayed": true })));
         write.assert_left(&world, 1);
 
@@ -110,7 +110,7 @@ async fn a_key_is_bound_to_its_arguments() {
 #[tokio::test]
 async fn parallel_duplicates_wait_for_the_first_call() {
     let (world, ada) = start().await;
-    let replica = world.replica().await;
+    let replica = world.replica(&[]).await;
     let callers = [ada.at(&replica.site), ada.at(&replica.site), ada.clone(), ada];
 
     for write in keyed_writes() {
@@ -149,7 +149,7 @@ async fn a_write_whose_reply_is_lost_is_never_made_again() {
 
     let world = world.restart().await;
     world.clock.advance(5 * DAY);
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
 
     for write in keyed_writes() {
         write.by(&ada.at(&world.site)).await.assert_error(UNKNOWN);
@@ -159,7 +159,7 @@ async fn a_write_whose_reply_is_lost_is_never_made_again() {
 
 #[tokio::test]
 async fn a_key_is_one_hubids_alone() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     for payer in [world.member().await, world.member().await] {
         assert_eq!(payer.pays(&payment(5, "shared")).await.get("replayed"), None);
     }
@@ -168,7 +168,7 @@ async fn a_key_is_one_hubids_alone() {
 
 #[tokio::test]
 async fn the_same_arguments_in_another_spelling_are_a_replay() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     ada.pays(&payment(5, "a")).await;
 

@@ -6,12 +6,12 @@ use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::support::{Reply, Site, hub_mcp};
-use crate::world::*;
+use crate::money::payer::{MEMBER_SEND, UNKNOWN, payment, rekeyed, with};
+use crate::support::{MINUTE, Reply, Site, World, hub_mcp};
 
 #[tokio::test]
 async fn a_send_is_finished_and_recorded_though_its_client_hangs_up_and_the_server_stops() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let held = world.sandbox.fault(MEMBER_SEND, Fault::hold());
     tokio::select! {
@@ -32,7 +32,7 @@ async fn a_send_is_finished_and_recorded_though_its_client_hangs_up_and_the_serv
 
 #[tokio::test]
 async fn a_send_whose_process_is_killed_becomes_unknown_and_is_never_sent_again() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let mut serve = hub_mcp(&world.server.setup, &["serve"]);
     let mut process = serve.env("PORT", "0").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
@@ -55,7 +55,7 @@ async fn a_send_whose_process_is_killed_becomes_unknown_and_is_never_sent_again(
     ada.send(&rekeyed(&tea, "1")).await.assert_error("status: in_flight");
 
     world.clock.advance(2 * MINUTE);
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
     ada.send(&tea).await.assert_error(UNKNOWN);
     ada.send(&with(&rekeyed(&tea, "1"), json!({ "repeat": true }))).await.assert_error(UNKNOWN);
     assert_eq!((world.moved(), ada.remaining().await), (vec![500], json!(495)));
@@ -64,7 +64,7 @@ async fn a_send_whose_process_is_killed_becomes_unknown_and_is_never_sent_again(
 
 #[tokio::test]
 async fn a_reply_that_comes_after_the_deadline_still_replaces_unknown() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let held = world.sandbox.fault(MEMBER_SEND, Fault::hold());
 
@@ -72,7 +72,7 @@ async fn a_reply_that_comes_after_the_deadline_still_replaces_unknown() {
         held.arrived(1).await;
         world.clock.advance(2 * MINUTE);
         ada.send(&tea).await.assert_error(UNKNOWN);
-        world.server.do_chores().await;
+        world.server.run_jobs().await;
         held.release();
     });
 
@@ -82,7 +82,7 @@ async fn a_reply_that_comes_after_the_deadline_still_replaces_unknown() {
 
 #[tokio::test]
 async fn a_write_that_the_store_cannot_record_does_not_leave() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let before = world.sandbox.requests("*").len();
 
@@ -101,7 +101,7 @@ async fn a_write_that_the_store_cannot_record_does_not_leave() {
 
 #[tokio::test]
 async fn an_outcome_that_cannot_be_audited_is_neither_stored_nor_told() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     // It gives up on the store at a send's deadline, which its time-out sets.
     let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 1)).await;
@@ -110,7 +110,7 @@ async fn an_outcome_that_cannot_be_audited_is_neither_stored_nor_told() {
     ada.at(&impatient).send(&tea).await.assert_error(UNKNOWN);
     world.sql("ALTER TABLE mislaid RENAME TO audit").await;
 
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
     assert_eq!(world.audited().await, ["unknown"]);
     ada.send(&tea).await.assert_error(UNKNOWN);
     assert_eq!(world.moved(), [500]);

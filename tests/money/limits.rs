@@ -5,8 +5,8 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::support::{Connection, Outcome};
-use crate::world::*;
+use crate::money::payer::{Payer, payment};
+use crate::support::{Connection, MINUTE, Outcome, World};
 
 const STATUS: &str = "PUT /user/status-message";
 
@@ -16,7 +16,7 @@ async fn write(connection: &Connection) -> Outcome {
 
 /// At the start of a minute, in which four writes are allowed.
 async fn start() -> (World, Payer) {
-    let world = World::with(&[("RATE_LIMIT_WRITE_PER_MINUTE", "4")]).await;
+    let world = World::lasting(&[("RATE_LIMIT_WRITE_PER_MINUTE", "4")]).await;
     let ada = world.member().await;
     world.clock.advance(Duration::from_secs(world.clock.now().seconds_left_of_minute()));
     (world, ada)
@@ -25,7 +25,7 @@ async fn start() -> (World, Payer) {
 #[tokio::test]
 async fn parallel_writes_on_two_replicas_share_one_limit_which_a_refresh_does_not_reset() {
     let (world, ada) = start().await;
-    let replica = world.replica().await;
+    let replica = world.replica(&[]).await;
     let callers = [ada.connection.clone(), ada.at(&replica).connection];
 
     join_all(callers.iter().cycle().take(16).map(write)).await;
@@ -55,7 +55,7 @@ async fn replicas_on_either_side_of_a_minute_do_not_reset_each_others_count() {
 
 #[tokio::test]
 async fn a_write_heeds_a_change_that_its_replica_has_not_heard_of() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     for (change, status) in [
         ("UPDATE connections SET ended_at = 1", 401),
         ("DELETE FROM access_tokens", 401),

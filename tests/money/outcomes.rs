@@ -3,11 +3,12 @@
 use hub_mcp::sandbox::{Fault, Service};
 use serde_json::json;
 
-use crate::world::*;
+use crate::money::payer::{BRAM, MEMBER_SEND, UNKNOWN, payment, with};
+use crate::support::World;
 
 #[tokio::test]
 async fn any_doubt_is_unknown_stays_counted_and_is_never_sent_again() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     let doubts = [
         Fault::drop_connection(),
@@ -43,7 +44,7 @@ async fn any_doubt_is_unknown_stays_counted_and_is_never_sent_again() {
 
 #[tokio::test]
 async fn a_time_out_is_unknown() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 2)).await;
     world.sandbox.fault(MEMBER_SEND, Fault::hang().after_effect());
@@ -55,7 +56,7 @@ async fn a_time_out_is_unknown() {
 
 #[tokio::test]
 async fn a_refusal_frees_the_amount_and_the_key() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     for (refusal, words) in [
         (Fault::error(422, "Too low"), "Too low"),
@@ -78,10 +79,10 @@ async fn a_refusal_frees_the_amount_and_the_key() {
 
 #[tokio::test]
 async fn a_connection_that_never_opened_is_a_refusal() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     // A replica has no pooled connection, on which a request would look dropped.
-    let replica = world.replica().await;
+    let replica = world.replica(&[]).await;
     world.sandbox.close(Service::HubId);
 
     ada.at(&replica).send(&payment(5, "a")).await.assert_error("Nothing was done; try again");
@@ -93,7 +94,7 @@ async fn a_connection_that_never_opened_is_a_refusal() {
 
 #[tokio::test]
 async fn a_send_whose_jwt_is_refused_is_made_once_with_a_new_one() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     world.sandbox.expire_jwts(ada.who.id);
 
@@ -104,7 +105,7 @@ async fn a_send_whose_jwt_is_refused_is_made_once_with_a_new_one() {
 
 #[tokio::test]
 async fn a_success_with_no_data_is_sent_and_shows_no_email_but_the_callers_own() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     for (amount, data) in
         [(1, json!(null)), (2, json!([])), (3, json!({ "to": "102", "email": "his@sandbox.example" }))]

@@ -12,8 +12,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::support::Outcome;
-use crate::world::*;
+use crate::money::payer::{AGENT_SEND, MEMBER_SEND, Payer, payment, with};
+use crate::support::{DAY, HOUR, MINUTE, Outcome, World};
 
 const ROUNDS: usize = 30;
 const CAP_HUNDREDTHS: i64 = 30_000;
@@ -38,7 +38,7 @@ struct Story {
 
 impl Story {
     async fn begin(seed: u64) -> Self {
-        let world = World::with(&[("VEN_SEND_PER_DAY", "300"), ("VEN_APPROVAL_ABOVE", "250")]).await;
+        let world = World::lasting(&[("VEN_SEND_PER_DAY", "300"), ("VEN_APPROVAL_ABOVE", "250")]).await;
         // The story stays in the past, where the commands' own clock is never behind it.
         world.clock.rewind(13 * DAY);
         let sandbox = world.sandbox.clone();
@@ -58,7 +58,7 @@ impl Story {
         for route in [MEMBER_SEND, AGENT_SEND] {
             sandbox.fault(route, Fault::random(seed, odds));
         }
-        let (rng, replicas) = (StdRng::seed_from_u64(seed), vec![world.replica().await, world]);
+        let (rng, replicas) = (StdRng::seed_from_u64(seed), vec![world.replica(&[]).await, world]);
         Self { rng, replicas, people, sends: Vec::new(), said_sent: BTreeSet::new(), said_unsent: BTreeSet::new() }
     }
 
@@ -140,7 +140,7 @@ impl Story {
             _ => {}
         }
         clock.advance(MINUTE * *[1, 11, 61, 600, 23 * 60 + 50, 24 * 60].choose(&mut self.rng).unwrap());
-        self.world().server.do_chores().await;
+        self.world().server.run_jobs().await;
     }
 
     async fn settle_truthfully(&self) {

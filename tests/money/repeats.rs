@@ -4,11 +4,12 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::json;
 
-use crate::world::*;
+use crate::money::payer::{MEMBER_SEND, UNKNOWN, payment, rekeyed, with};
+use crate::support::{DAY, MINUTE, World};
 
 #[tokio::test]
 async fn the_same_send_under_a_new_key_is_refused_for_ten_minutes_and_names_the_first() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     ada.pays(&tea).await;
     let first = world.ledger().await[0]["id"].take();
@@ -23,7 +24,7 @@ async fn the_same_send_under_a_new_key_is_refused_for_ten_minutes_and_names_the_
 
 #[tokio::test]
 async fn a_second_send_goes_if_it_is_meant_or_differs() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     ada.pays(&tea).await;
 
@@ -38,8 +39,8 @@ async fn a_second_send_goes_if_it_is_meant_or_differs() {
 
 #[tokio::test]
 async fn a_send_in_flight_bars_the_same_from_every_connection_and_replica() {
-    let world = World::start().await;
-    let (ada, tea, replica) = (world.member().await, payment(5, "tea"), world.replica().await);
+    let world = World::lasting(&[]).await;
+    let (ada, tea, replica) = (world.member().await, payment(5, "tea"), world.replica(&[]).await);
     let (other, held) = (replica.connect(&ada.who, &[]).await, world.sandbox.fault(MEMBER_SEND, Fault::hold()));
 
     tokio::join!(ada.pays(&tea), async {
@@ -54,7 +55,7 @@ async fn a_send_in_flight_bars_the_same_from_every_connection_and_replica() {
 
 #[tokio::test]
 async fn an_unknown_send_bars_its_amount_to_its_recipient_for_24_hours_whatever_the_call_says() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     let email = world.sandbox.person("bram").unwrap().email;
     let tea = with(&payment(5, "tea"), json!({ "to_user_id": null, "to_email": email }));

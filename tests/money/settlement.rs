@@ -3,11 +3,12 @@
 use hub_mcp::sandbox::Fault;
 use serde_json::json;
 
-use crate::world::*;
+use crate::money::payer::{BRAM, MEMBER_SEND, payment, rekeyed, with};
+use crate::support::{MINUTE, World};
 
 #[tokio::test]
 async fn the_list_says_what_to_look_for_in_hubid() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     ada.pays(&payment(1, "fine")).await;
     world.lose(&ada, &payment(12.5, "lost"), true).await;
@@ -23,7 +24,7 @@ async fn the_list_says_what_to_look_for_in_hubid() {
 
 #[tokio::test]
 async fn a_send_settled_as_sent_stays_counted_and_replays_as_sent() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     world.lose(&ada, &tea, true).await;
 
@@ -37,7 +38,7 @@ async fn a_send_settled_as_sent_stays_counted_and_replays_as_sent() {
 
 #[tokio::test]
 async fn a_send_settled_as_not_sent_is_freed_but_its_key_never_sends() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     world.lose(&ada, &tea, false).await;
 
@@ -50,7 +51,7 @@ async fn a_send_settled_as_not_sent_is_freed_but_its_key_never_sends() {
 
 #[tokio::test]
 async fn only_an_unknown_send_can_be_settled_and_only_once() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let ada = world.member().await;
     ada.pays(&payment(1, "fine")).await;
     world.lose(&ada, &payment(2, "lost"), false).await;
@@ -65,14 +66,14 @@ async fn only_an_unknown_send_can_be_settled_and_only_once() {
 
 #[tokio::test]
 async fn ven_that_moves_after_the_deadline_overrules_an_operator_who_looked_too_soon() {
-    let world = World::start().await;
+    let world = World::lasting(&[]).await;
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let held = world.sandbox.fault(MEMBER_SEND, Fault::hold());
 
     tokio::join!(ada.pays(&tea), async {
         held.arrived(1).await;
         world.clock.advance(2 * MINUTE);
-        world.server.do_chores().await;
+        world.server.run_jobs().await;
         world.settle("--not-sent").await;
         held.release();
     });

@@ -3,8 +3,8 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::support::{Client, Form, REDIRECT_URI, Reply, Site};
-use crate::world::{World, authorize, filled};
+use crate::oauth::steps::{authorize, filled};
+use crate::support::{Client, Form, REDIRECT_URI, Reply, Site, World};
 
 const THREE: (&str, &str) = ("RATE_LIMIT_ANONYMOUS_PER_MINUTE", "3");
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Client, Form, REDIRECT_URI};
-use crate::world::{Consent, World, authorize};
+use crate::oauth::steps::{Consent, authorize};
+use crate::support::{Client, Form, REDIRECT_URI, World};
 
 #[tokio::test]
 async fn nothing_is_sent_to_a_uri_that_is_not_known_to_be_the_clients() {

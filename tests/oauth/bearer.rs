@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Connection, Reply};
-use crate::world::World;
+use crate::support::{Connection, Reply, World};
 
 #[tokio::test]
 async fn only_the_authorization_header_carries_a_token() {

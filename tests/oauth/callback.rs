@@ -2,7 +2,7 @@
 
 use hub_mcp::sandbox::Fault;
 
-use crate::world::{MINUTE, World};
+use crate::support::{MINUTE, World};
 
 #[tokio::test]
 async fn a_callback_works_once_and_only_in_the_browser_that_left() {

@@ -3,8 +3,7 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::support::{Connection, Reply};
-use crate::world::{MINUTE, World};
+use crate::support::{Connection, MINUTE, Reply, World};
 
 #[tokio::test]
 async fn a_member_and_an_agent_each_sign_in_and_act_as_themselves() {

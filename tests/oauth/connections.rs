@@ -3,8 +3,8 @@
 use hub_mcp::sandbox::Person;
 use serde_json::json;
 
-use crate::support::{Browser, Form};
-use crate::world::{MINUTE, World, filled};
+use crate::oauth::steps::filled;
+use crate::support::{Browser, Form, MINUTE, World};
 
 /// A signed-in browser, and the form of each connection that it is shown.
 async fn forms_of(world: &World, who: &Person) -> (Browser, Vec<Form>) {

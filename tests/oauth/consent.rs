@@ -3,8 +3,8 @@
 use hub_mcp::sandbox::{Fault, Sandbox};
 use serde_json::json;
 
-use crate::support::{Client, Form, Reply};
-use crate::world::{Consent, MINUTE, World, authorize, filled};
+use crate::oauth::steps::{Consent, authorize, filled};
+use crate::support::{Client, Form, MINUTE, Reply, World};
 
 const AGENT: [(&str, &str); 2] = [("decision", "agent"), ("agent_key", Sandbox::AGENT_KEY)];
 
@@ -50,7 +50,7 @@ async fn a_request_is_decided_once_and_within_fifteen_minutes() {
     let back = slow.post(&AGENT).await;
     slow.post(&[("decision", "deny")]).await.assert_page(400, "This sign-in is over");
     world.wait(2 * MINUTE);
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
     late.post(&AGENT).await.assert_page(400, "This sign-in is over");
     assert_eq!(slow.exchange(&back).await.status, 200);
 }

@@ -4,8 +4,8 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Person;
 use serde_json::{Value, json};
 
-use crate::support::{Browser, Client, Connection, Form, Reply, run};
-use crate::world::{DAY, DEVICE_FLOW, DEVICE_GRANT, MINUTE, SECOND, World};
+use crate::oauth::steps::{DEVICE_FLOW, DEVICE_GRANT};
+use crate::support::{Browser, Client, Connection, DAY, Form, MINUTE, Reply, SECOND, World, run};
 
 struct Device {
     client: Client,
@@ -133,13 +133,13 @@ async fn a_code_expires_after_ten_minutes_and_is_forgotten_a_day_later() {
     world.wait(9 * MINUTE);
     uncollected.decide(&world.ada, "approve").await.assert_page(200, "The device is allowed");
     world.wait(MINUTE);
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
     ignored.show(&mut world.site.browser(), &world.ada).await.assert_page(400, "No device is waiting");
     for device in [&ignored, &uncollected] {
         device.poll().await.assert_oauth_error(400, "expired_token");
     }
     world.wait(DAY + SECOND);
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
     ignored.poll().await.assert_invalid_grant();
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Client, Reply};
-use crate::world::{DEVICE_FLOW, DEVICE_GRANT, MINUTE, World, authorize};
+use crate::oauth::steps::{DEVICE_FLOW, DEVICE_GRANT, authorize};
+use crate::support::{Client, MINUTE, Reply, World};
 
 const SERVER: &str = "/.well-known/oauth-authorization-server";
 

@@ -3,9 +3,9 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::support::{Client, Reply};
-use crate::web::PUBLIC_ADDRESS;
-use crate::world::{MINUTE, SECOND, World, authorize};
+use crate::oauth::steps::authorize;
+use crate::support::web::PUBLIC_ADDRESS;
+use crate::support::{Client, MINUTE, Reply, SECOND, World};
 
 const CLAUDE_CODE: &str = "https://claude.ai/oauth/claude-code-client-metadata";
 

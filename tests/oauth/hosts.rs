@@ -2,8 +2,7 @@
 
 use reqwest::Method;
 
-use crate::support::{Reply, Site};
-use crate::world::World;
+use crate::support::{Reply, Site, World};
 
 const PUBLIC: (&str, &str) = ("PUBLIC_URL", "https://mcp.example");
 const DISCOVERY: &str = "/.well-known/oauth-protected-resource";

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::Connection;
-use crate::world::{DAY, DEVICE_FLOW, MINUTE, World, authorize};
+use crate::oauth::steps::{DEVICE_FLOW, authorize};
+use crate::support::{Connection, DAY, MINUTE, World};
 
 async fn assert_ended(connection: &Connection) {
     assert!(!connection.is_live().await);
@@ -27,7 +27,7 @@ async fn a_connection_lives_while_it_is_refreshed_and_ends_when_left_idle() {
     let mut ada = world.site.connect(&world.ada).await;
     for _ in 0..4 {
         world.wait(30 * DAY - MINUTE);
-        world.server.do_chores().await;
+        world.server.run_jobs().await;
         ada = ada.refreshed().await;
     }
     world.wait(30 * DAY);
@@ -89,7 +89,7 @@ async fn cleanup_keeps_a_spent_refresh_token_so_that_its_replay_is_still_caught(
     let first = world.site.connect(&world.ada).await;
     let second = first.refreshed().await;
     world.wait(29 * DAY);
-    world.server.do_chores().await;
+    world.server.run_jobs().await;
     let third = second.refreshed().await;
     first.client.refresh(&first.refresh_token, &[]).await.assert_invalid_grant();
     assert_ended(&third).await;
@@ -113,7 +113,7 @@ async fn in_the_end_cleanup_leaves_only_the_clients_that_connected_or_that_the_o
             assert_ne!(world.count(table).await, 0, "{table}");
         }
         world.wait(days * DAY);
-        world.server.do_chores().await;
+        world.server.run_jobs().await;
         for table in tables {
             assert_eq!(world.count(table).await, 0, "{table}");
         }

@@ -2,8 +2,8 @@
 
 use futures_util::future::join_all;
 
-use crate::support::{Client, Reply, run};
-use crate::world::{Consent, World, authorize};
+use crate::oauth::steps::{Consent, authorize};
+use crate::support::{Client, Reply, World, run};
 
 #[tokio::test]
 async fn an_operators_client_is_shown_by_its_name_and_is_free_of_the_allowed_list() {

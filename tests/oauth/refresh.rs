@@ -6,8 +6,7 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::json;
 
-use crate::support::{Connection, Reply};
-use crate::world::{MINUTE, SECOND, World};
+use crate::support::{Connection, MINUTE, Reply, SECOND, World};
 
 #[tokio::test]
 async fn a_refresh_gives_new_tokens_even_while_hubid_is_down_and_earlier_access_lives_on() {

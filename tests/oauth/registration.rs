@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, REDIRECT_URI, Reply};
-use crate::world::{World, authorize};
+use crate::oauth::steps::authorize;
+use crate::support::{Client, REDIRECT_URI, Reply, World};
 
 async fn register(world: &World, metadata: Value) -> Reply {
     Reply::to(world.site.json("/register", &metadata)).await

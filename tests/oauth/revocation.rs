@@ -1,7 +1,6 @@
 //! `/revoke`.
 
-use crate::support::Reply;
-use crate::world::World;
+use crate::support::{Reply, World};
 
 #[track_caller]
 fn assert_says_nothing(reply: Reply) {

@@ -2,8 +2,8 @@
 
 use hub_mcp::sandbox::Fault;
 
-use crate::support::Form;
-use crate::world::{Consent, MINUTE, World};
+use crate::oauth::steps::Consent;
+use crate::support::{Form, MINUTE, World};
 
 const ASKED: &str = "Sign in to continue";
 

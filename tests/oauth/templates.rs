@@ -2,8 +2,8 @@
 
 use tempfile::TempDir;
 
-use crate::support::{run, setup};
-use crate::world::{World, authorize};
+use crate::oauth::steps::authorize;
+use crate::support::{World, run, setup};
 
 fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::catalog::examples;
-use crate::schemas::definitions;
-use crate::seat::*;
+use crate::tools::catalog::examples;
+use crate::tools::schemas::definitions;
+use crate::tools::seat::*;
 
 /// Values that lie just outside what a schema allows.
 fn just_outside(schema: &Value) -> Vec<Value> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::schemas::{assert_fits, definitions};
-use crate::seat::*;
+use crate::tools::schemas::{assert_fits, definitions};
+use crate::tools::seat::*;
 
 /// A call of each tool, in the order of the list: its arguments, the route that it reaches, the query or body that
 /// it sends there, and part of its result for Ada.

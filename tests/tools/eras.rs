@@ -4,8 +4,8 @@ use rmcp::model::{CallToolResult, DiscoverResult, InitializeResult, ListToolsRes
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::seat::*;
 use crate::support::Reply;
+use crate::tools::seat::*;
 
 const HANDSHAKE: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
 

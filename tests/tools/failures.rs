@@ -3,8 +3,8 @@
 use hub_mcp::sandbox::{Fault, Service};
 use serde_json::{Value, json};
 
-use crate::seat::*;
 use crate::support::{Outcome, setup};
+use crate::tools::seat::*;
 
 const OUTAGE: &str = "Nothing was done; try again";
 const UNKNOWN: &str = "may have gone through. messages_get_thread shows";

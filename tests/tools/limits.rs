@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::seat::*;
-use crate::support::{Connection, Outcome, Reply, setup};
+use crate::support::{Connection, MINUTE, Outcome, Reply, setup};
+use crate::tools::seat::*;
 
 /// At the start of a minute.
 async fn start(limit: &str, per_minute: u32) -> Seat {

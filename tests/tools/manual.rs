@@ -10,6 +10,6 @@ fn the_tool_reference_is_current() {
     }
     assert!(
         fs::read_to_string(path).unwrap() == manual,
-        "docs/tools.md is stale: run UPDATE_DOCS=1 cargo test --test tools"
+        "docs/tools.md is stale: run UPDATE_DOCS=1 cargo test the_tool_reference"
     );
 }

@@ -3,7 +3,7 @@
 use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
-use crate::seat::*;
+use crate::tools::seat::*;
 
 #[tokio::test]
 async fn odd_values_are_read_as_what_they_mean() {

@@ -6,10 +6,10 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::catalog::examples;
-use crate::schemas::{assert_fits, definitions};
-use crate::seat::*;
 use crate::support::{Reply, setup};
+use crate::tools::catalog::examples;
+use crate::tools::schemas::{assert_fits, definitions};
+use crate::tools::seat::*;
 
 /// JSON as text, since some of it is more than a `Value` can hold.
 const AWKWARD: &str = r#"null true 0 -0 -1 1.5 1e2 1e-40 1e999 0e99999999999 9223372036854775807 -9223372036854775808

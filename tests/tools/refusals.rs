@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::seat::*;
 use crate::support::{Reply, setup};
+use crate::tools::seat::*;
 
 const VERSION: &str = "mcp-protocol-version";
 

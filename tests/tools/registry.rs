@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::seat::*;
 use crate::support::run;
+use crate::tools::seat::*;
 
 #[derive(Deserialize, JsonSchema)]
 struct Whom {

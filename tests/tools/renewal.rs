@@ -4,8 +4,8 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::json;
 
-use crate::seat::*;
-use crate::support::{Connection, Outcome};
+use crate::support::{Connection, DAY, HOUR, MINUTE, Outcome};
+use crate::tools::seat::*;
 
 const RENEW: &str = "PUT /token";
 const EXCHANGE: &str = "POST /mandala/key/token";

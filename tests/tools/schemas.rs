@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::seat::*;
 use crate::support::Connection;
+use crate::tools::seat::*;
 
 pub async fn definitions(connection: &Connection) -> Vec<Value> {
     connection.rpc("tools/list", json!({})).await.json["result"]["tools"].as_array().unwrap().clone()
@@ -83,7 +83,7 @@ async fn a_replay_fits_its_schema() {
     let seat = Seat::start().await;
     let keyed = |(_, tool): &(_, Value)| tool["inputSchema"]["properties"].get("idempotency_key").is_some();
     for ((name, mut arguments, ..), tool) in
-        crate::catalog::examples().into_iter().zip(definitions(&seat.ada).await).filter(keyed)
+        crate::tools::catalog::examples().into_iter().zip(definitions(&seat.ada).await).filter(keyed)
     {
         arguments["idempotency_key"] = "the same key".into();
         seat.ada.call(&name, arguments.clone()).await.assert_ok();

@@ -1,28 +1,29 @@
 //! A server with Ada connected to it.
 
-use std::sync::Arc;
+use std::ops::Deref;
 use std::time::Duration;
 
 use hub_mcp::sandbox::{Fault, Request, Sandbox};
-use hub_mcp::testing::{Clock, Setup, TestServer};
+use hub_mcp::testing::Setup;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Connection, Outcome, Site, setup};
-
-pub const MINUTE: Duration = Duration::from_secs(60);
-pub const HOUR: Duration = Duration::from_secs(60 * 60);
-pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+use crate::support::{Client, Connection, DAY, MINUTE, Outcome, World, setup};
 
 pub const ADA: u64 = 101;
 pub const MODERN: &str = "2026-07-28";
 
 pub struct Seat {
-    pub server: TestServer,
-    pub site: Site,
-    pub sandbox: Arc<Sandbox>,
-    pub clock: Clock,
+    pub world: World,
     pub ada: Connection,
+}
+
+impl Deref for Seat {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
 }
 
 impl Seat {
@@ -32,19 +33,15 @@ impl Seat {
 
     /// Access tokens outlast every move of the clock.
     pub async fn of(setup: Setup) -> Self {
-        let (sandbox, clock) = (setup.sandbox.clone(), setup.clock.clone());
-        sandbox.record(true);
-        let server = setup.set("ACCESS_TOKEN_SECONDS", (60 * DAY).as_secs()).start().await;
-        let site = Site::from(&server);
-        Self { ada: site.connect(&sandbox.person("ada").unwrap()).await, server, site, sandbox, clock }
+        let world = World::of(setup.set("ACCESS_TOKEN_SECONDS", (60 * DAY).as_secs())).await;
+        Self { ada: world.site.connect(&world.ada).await, world }
     }
 
     /// Another process on the same database, and Ada's connection as used there.
-    pub async fn replica(&self, settings: &[(&str, &str)]) -> (TestServer, Connection) {
-        let setup = settings.iter().fold(self.server.setup.clone(), |setup, (name, value)| setup.set(name, value));
-        let server = setup.start().await;
-        let ada = self.ada.at(&Site::from(&server));
-        (server, ada)
+    pub async fn replica(&self, settings: &[(&str, &str)]) -> (World, Connection) {
+        let replica = self.world.replica(settings).await;
+        let ada = self.ada.at(&replica.site);
+        (replica, ada)
     }
 
     /// An empty `scope` asks for all.

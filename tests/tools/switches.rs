@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::seat::*;
 use crate::support::{Connection, run};
+use crate::tools::seat::*;
 
 async fn has(connection: &Connection, tool: &str) -> bool {
     connection.tool_names().await.iter().any(|name| name == tool)

@@ -5,8 +5,8 @@ use reqwest::RequestBuilder;
 use rmcp::model::{CallToolResult, ProgressNotificationParam};
 use serde_json::{Value, json};
 
-use crate::seat::*;
-use crate::support::{Connection, Outcome, Reply};
+use crate::support::{Connection, DAY, MINUTE, Outcome, Reply};
+use crate::tools::seat::*;
 
 const CHAT: &str = "POST /chat";
 

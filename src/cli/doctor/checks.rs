@@ -10,9 +10,9 @@ use super::Status::{Fail, Pass, Skip, Warn};
 use crate::cli::mount::check_mount;
 use crate::config::{Settings, SettingsError};
 use crate::domain::{Clock, is_loopback};
-use crate::metrics::Metrics;
 use crate::pages::Templates;
 use crate::store::{self, Database, Schema, SealedTable, Store, StoreError};
+use crate::telemetry::metrics::Metrics;
 use crate::upstream::{Cause, Upstream};
 
 const AFTER_SETTINGS: [&str; 9] =

@@ -7,16 +7,16 @@ use serde_json::{Value, json};
 
 use super::Check;
 use super::Status::{Fail, Pass, Skip, Warn};
+use crate::auth::credentials::{Identity, Sessions};
+use crate::auth::limits::Limiter;
+use crate::auth::oauth::headless::{self, Headless};
 use crate::cli::output;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::domain::{Clock, HOUR, ToolError};
-use crate::limits::Limiter;
-use crate::oauth::headless::{self, Headless};
 use crate::secrets::Secret;
-use crate::signin::{Identity, Sessions};
 use crate::store::Database;
-use crate::tools::{Entry, Gateway, Kind, Registry};
+use crate::tools::{Gateway, Kind, RegisteredTool, Registry};
 
 const SIGN_IN: &str = "agent_key";
 
@@ -86,7 +86,7 @@ fn trial_arguments(tool: &str, results: &HashMap<&str, Value>) -> Vec<(String, O
     vec![(String::new(), arguments)]
 }
 
-fn judge(id: &str, tool: &Entry, result: &Result<Value, ToolError>) -> Check {
+fn judge(id: &str, tool: &RegisteredTool, result: &Result<Value, ToolError>) -> Check {
     const COMPARE: &str = "Compare a real reply with this tool's shape in src/upstream, and correct the shape.";
     let result = match result {
         Ok(result) => result,

@@ -6,7 +6,7 @@ use crate::sandbox::call::Call;
 use crate::sandbox::network::Network;
 use crate::sandbox::replies::{Outcome, Reply, numeric_check};
 
-const MOST_MATCHES: usize = 20;
+const MAX_MATCHES: usize = 20;
 
 pub fn me(network: &mut Network, call: &Call) -> Outcome {
     Ok(Reply::success(network.person(call.me(), call.me())))
@@ -20,7 +20,7 @@ pub fn search(network: &mut Network, call: &Call) -> Outcome {
     let wanted = call.query("search").ok_or_else(|| Reply::malformed("search", "is required"))?;
     let by_email = network.owner_of(wanted);
     let found = network.accounts.values().filter(|it| by_email == Some(it.id) || call.admits("search", &it.name()));
-    network.list(call, found.take(MOST_MATCHES).map(|it| network.person(it.id, call.me())))
+    network.list(call, found.take(MAX_MATCHES).map(|it| network.person(it.id, call.me())))
 }
 
 pub fn set_status(network: &mut Network, call: &Call) -> Outcome {

@@ -1,11 +1,16 @@
 //! The built-in tools, one file a domain.
 
 mod events;
+mod friendship;
+mod hosting;
 mod hubs;
 mod market;
 mod messages;
+mod messaging;
 mod people;
+mod posting;
 mod purchases;
+mod status;
 mod transfers;
 mod wallet;
 mod zeke;
@@ -39,24 +44,24 @@ impl Registry {
             .with::<people::Search>()
             .with::<people::ListFriends>()
             .with::<people::ListFriendRequests>()
-            .with::<people::SendFriendRequest>()
-            .with::<people::AnswerFriendRequest>()
-            .with::<people::SetStatus>()
+            .with::<friendship::SendFriendRequest>()
+            .with::<friendship::AnswerFriendRequest>()
+            .with::<status::SetStatus>()
             .with::<hubs::List>()
             .with::<hubs::Get>()
             .with::<hubs::ListMembers>()
             .with::<hubs::ReadDiscussions>()
-            .with::<hubs::PostDiscussion>()
+            .with::<posting::PostDiscussion>()
             .with::<events::ListEvents>()
             .with::<events::GetEvent>()
-            .with::<events::CreateEvent>()
+            .with::<hosting::CreateEvent>()
             .with::<events::ListPavilions>()
             .with::<events::GetPavilion>()
             .with::<messages::List>()
             .with::<messages::GetThread>()
             .with::<messages::ListAlerts>()
-            .with::<messages::Start>()
-            .with::<messages::Reply>()
+            .with::<messaging::Start>()
+            .with::<messaging::Reply>()
             .with::<market::GetPrice>()
             .with::<market::GetRateHistory>()
             .with::<market::GetSupplyStats>()

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::actions::{self, Receipt, SEND_TOOL, Spend};
 use crate::domain::{HubId, Principal, Recipient, Scope, ToolError, Transfer, Ven};
 use crate::tools::{About, Call, Kind, Tool};
 use crate::upstream::hubid::wallet;
-use crate::writes::{self, Receipt, SEND_TOOL, Spend};
 
 pub struct RequestVen;
 
@@ -112,7 +112,7 @@ impl Tool for SendVen {
 
     async fn run(call: &Call, payment: Payment) -> Result<Receipt, ToolError> {
         let reserved = payment.transfer(call).ok_or(ToolError::Internal)?;
-        writes::deliver(&call.sessions, &call.session, &reserved).await
+        actions::deliver(&call.sessions, &call.session, &reserved).await
     }
 
     fn awaits_owner(receipt: &Receipt) -> bool {

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
+use crate::actions::Mandate;
 use crate::domain::{Scope, ToolError, Ven};
 use crate::tools::{About, Call, Kind, Tool};
 use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::wallet::{self, Balance, Transaction};
-use crate::writes::Mandate;
 
 pub struct GetBalance;
 

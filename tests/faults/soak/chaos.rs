@@ -11,7 +11,7 @@ use tokio::process::Command;
 use tokio::time::sleep;
 
 use super::Soak;
-use crate::rig::{Link, Process, eventually, open_database};
+use crate::faults::rig::{Link, Process, eventually, open_database};
 
 pub struct Chaos<'a> {
     soak: &'a Soak,

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::chaos::{Chaos, Sample};
 use super::visit::{PATIENT, Visit};
 use super::{CAP_PER_DAY, CAP_PER_SEND, Soak};
-use crate::rig::{count, eventually, open_database, operate};
+use crate::faults::rig::{count, eventually, open_database, operate};
 
 /// Four that read and six that write.
 const DATABASE_CONNECTIONS_PER_REPLICA: usize = 10;

@@ -27,7 +27,7 @@ use futures_util::stream::FuturesUnordered;
 use hub_mcp::testing::Setup;
 
 use self::chaos::Chaos;
-use crate::rig::Link;
+use crate::faults::rig::Link;
 use crate::support::{Site, setup};
 
 /// In hundredths of a Ven. Everyone tries to send a little more than the day allows.

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::client::{Caller, until_some};
 use super::{CAP_PER_SEND, Soak};
-use crate::rig::payment;
+use crate::faults::rig::payment;
 
 const SENDS_PER_CONNECTION: usize = 21;
 pub const PATIENT: Duration = Duration::from_secs(60);

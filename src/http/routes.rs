@@ -1,0 +1,78 @@
+//! What happens around every request: an id, the guard, and the headers that every reply gets.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use actix_web::dev::{Service, ServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::http::ConnectionType;
+use actix_web::http::header::{HeaderName, HeaderValue};
+use actix_web::{App, Error, HttpMessage};
+
+use super::chunked::ChunkedBody;
+use super::health;
+use super::origin::{self, Cors, Verdict};
+use super::services::Services;
+use crate::telemetry::logs::{REQUEST_ID, RequestId};
+
+const X_REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+enum Route<F> {
+    Answered(ServiceResponse),
+    /// Nearly every request, so it does not go through the router.
+    Mcp(ServiceRequest),
+    Other(F),
+}
+
+pub fn app(
+    services: &Arc<Services>,
+) -> App<
+    impl ServiceFactory<ServiceRequest, Config = (), Response = ServiceResponse, Error = Error, InitError = ()> + use<>,
+> {
+    let app = App::new().configure(|app| {
+        health::routes(services, app);
+        services.oauth.routes(app);
+        services.pages.routes(app);
+    });
+    let services = services.clone();
+    app.wrap_fn(move |mut request, router| {
+        let (services, id, chunked_body) = (services.clone(), RequestId::generate(), ChunkedBody::of(&mut request));
+        let Verdict { cors, answer } =
+            REQUEST_ID.sync_scope(id, || origin::judge(&services.cx.settings, request.head()));
+        let route = match answer {
+            Some(answer) => Route::Answered(request.into_response(answer)),
+            None if origin::is_mcp(request.path()) => Route::Mcp(request),
+            None => Route::Other(router.call(request)),
+        };
+        // Boxed here, so that each of actix's wrappers moves a pointer and not the whole state of a call.
+        Box::pin(REQUEST_ID.scope(id, async move {
+            let mut response = match route {
+                Route::Answered(response) => response,
+                Route::Other(routed) => routed.await?,
+                Route::Mcp(mut request) => {
+                    let payload = request.take_payload();
+                    let answer = services.mcp.serve(request.head(), payload).await;
+                    request.into_response(answer)
+                }
+            };
+            if let Some(body) = chunked_body {
+                response = body.held_by(response);
+            }
+            finish(&services, &mut response, id, cors);
+            Ok(response)
+        }))
+    })
+}
+
+fn finish(services: &Services, response: &mut ServiceResponse, id: RequestId, cors: Cors) {
+    let (request, status) = (response.request(), response.status().as_u16());
+    // Never the query: the callback's holds a JWT.
+    tracing::debug!(method = %request.method(), path = request.path(), status, "request");
+    let head = response.response_mut().head_mut();
+    cors.add_to(&mut head.headers);
+    if let Ok(id) = HeaderValue::from_str(id.as_str()) {
+        head.headers.insert(X_REQUEST_ID, id);
+    }
+    if services.draining.load(Ordering::Relaxed) {
+        head.set_connection_type(ConnectionType::Close);
+    }
+}

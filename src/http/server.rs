@@ -1,0 +1,87 @@
+//! Puts the layers together behind actix, and takes them down in order.
+
+use std::io;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use actix_web::HttpServer;
+use actix_web::dev::ServerHandle;
+use anyhow::Context as _;
+use tokio::task::{JoinHandle, JoinSet};
+
+use super::services::Services;
+use super::{health, jobs, routes};
+use crate::actions::CALLER_PATIENCE;
+use crate::auth::credentials::Sessions;
+use crate::auth::limits::Limiter;
+use crate::auth::oauth::OAuth;
+use crate::auth::oauth::documents::{Documents, Internet, Network};
+use crate::context::Context;
+use crate::mcp::Endpoint;
+use crate::pages::{Pages, Templates};
+use crate::tools::{Gateway, Registry};
+
+/// Longer than a proxy or a client pool keeps an idle connection, so that neither reuses one as we close it.
+const KEEP_ALIVE: Duration = Duration::from_secs(120);
+
+/// What a server is made of, besides its settings.
+pub struct Parts {
+    pub registry: Registry,
+    pub templates: Templates,
+    pub listener: TcpListener,
+    /// In place of the internet, for fetching client documents.
+    pub network: Option<Arc<dyn Network>>,
+}
+
+pub struct Server {
+    services: Arc<Services>,
+    listeners: Vec<(ServerHandle, JoinHandle<io::Result<()>>)>,
+    jobs: JoinSet<()>,
+}
+
+impl Server {
+    pub async fn start(cx: Arc<Context>, parts: Parts) -> anyhow::Result<Self> {
+        let (sessions, limiter) = (Sessions::new(cx.clone()), Limiter::new(cx.clone()));
+        sessions.follow_changes().await?;
+        let network = parts.network.unwrap_or_else(|| Arc::new(Internet(cx.upstream.http.tls.clone())));
+        let oauth = OAuth::new(sessions.clone(), limiter.clone(), Documents::new(cx.clone(), limiter.clone(), network));
+        let services = Arc::new(Services {
+            mcp: Endpoint::new(Gateway::new(parts.registry, sessions.clone(), limiter.clone())),
+            pages: Pages::new(oauth.clone(), parts.templates),
+            oauth,
+            draining: AtomicBool::new(false),
+            cx: cx.clone(),
+        });
+
+        // The standard library listens with a backlog of 128, which a burst of clients overflows.
+        socket2::SockRef::from(&parts.listener).listen(4096)?;
+        let shared = services.clone();
+        let mut main = HttpServer::new(move || routes::app(&shared))
+            .keep_alive(KEEP_ALIVE)
+            .tcp_nodelay(true)
+            .shutdown_timeout(CALLER_PATIENCE.as_secs() + 5)
+            .disable_signals();
+        if let Some(workers) = cx.settings.workers {
+            main = main.workers(workers as usize);
+        }
+        let metrics = health::metrics_server(&cx).context("cannot listen on METRICS_ADDRESS")?;
+        let servers = [main.listen(parts.listener)?.run()].into_iter().chain(metrics);
+        let listeners = servers.map(|server| (server.handle(), tokio::spawn(server))).collect();
+        Ok(Self { services, listeners, jobs: jobs::start(&sessions, &limiter) })
+    }
+
+    /// Says that it is going, and lets requests end. Closing the context then waits for writes whose callers have left.
+    pub async fn stop(mut self) {
+        let Services { cx, oauth, draining, .. } = &*self.services;
+        draining.store(true, Ordering::Relaxed);
+        tokio::time::sleep(cx.settings.drain).await;
+        for (handle, running) in self.listeners {
+            handle.stop(true).await;
+            let _ = running.await;
+        }
+        self.jobs.shutdown().await;
+        let _ = oauth.sessions.record_last_use().await;
+    }
+}

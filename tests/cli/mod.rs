@@ -1,0 +1,19 @@
+//! The command line and the settings, through the real binary.
+
+mod process;
+
+mod access;
+mod database;
+mod demo;
+mod doctor;
+mod documents;
+mod keys;
+mod ledger;
+mod observing;
+mod settings;
+mod usage;
+
+// Cargo builds an example, but does not run its tests.
+#[allow(dead_code)]
+#[path = "../../examples/notebook.rs"]
+mod notebook_example;

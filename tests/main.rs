@@ -1,0 +1,11 @@
+//! Every test that goes through HTTP or the command line, in one binary. `support::World` is their fixture.
+
+// A test's helpers may panic.
+#![allow(clippy::unwrap_used)]
+
+mod cli;
+mod faults;
+mod money;
+mod oauth;
+mod support;
+mod tools;

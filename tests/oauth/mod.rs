@@ -1,0 +1,22 @@
+//! The authorization server and its pages, as clients and browsers meet them.
+
+mod steps;
+
+mod anonymous_limits;
+mod authorize;
+mod bearer;
+mod callback;
+mod codes;
+mod connections;
+mod consent;
+mod device_flow;
+mod discovery;
+mod documents;
+mod hosts;
+mod lifetimes;
+mod operator_clients;
+mod refresh;
+mod registration;
+mod revocation;
+mod sign_in;
+mod templates;

@@ -1,0 +1,17 @@
+//! The tools, the upstream clients and `/mcp`, judged by what reached the sandbox and what came back.
+
+mod arguments;
+mod catalog;
+mod eras;
+mod failures;
+mod limits;
+mod manual;
+mod oddities;
+mod random;
+mod refusals;
+mod registry;
+mod renewal;
+mod schemas;
+mod seat;
+mod switches;
+mod zeke;
