@@ -121,7 +121,13 @@ impl TestServer {
     /// A real access token for the sandbox's agent, issued as `tokens issue` does.
     pub async fn mint_token(&self, scopes: &[Scope]) -> String {
         let agent = Identity::of_agent(&self.cx, &Sandbox::AGENT_KEY.into()).await.expect("the agent signs in");
-        let asked = Headless { client_id: "test", name: None, scopes: scopes.iter().copied().collect(), lifetime: DAY };
+        let asked = Headless {
+            client_id: "test",
+            name: None,
+            scopes: scopes.iter().copied().collect(),
+            ask_first: None,
+            lifetime: DAY,
+        };
         let token = Secret::random();
         headless::issue(&self.cx, &agent, &token, asked).await.expect("the token is stored");
         token.expose().into()

@@ -94,7 +94,7 @@ fn admit(cx: &Context, standing: Option<WriteStanding>, scope: Scope, now: Time)
     if standing.kill_switches > 0 {
         return Err(ToolError::NoSuchTool);
     }
-    if !standing.connection.grant.choices.scopes.contains(scope) {
+    if !standing.connection.held_scopes(cx.settings.enabled_scopes).contains(scope) {
         return Err(ToolError::MissingScope);
     }
     if standing.write_count > cx.settings.per_minute.writes.into() {

@@ -60,7 +60,13 @@ impl Demo {
         let cx = invocation.open_with(settings).await?;
         let agent = Identity::of_agent(&cx, &Sandbox::AGENT_KEY.into()).await?;
         let token = Secret::random();
-        let asked = Headless { client_id: "demo-curl", name: None, scopes: cx.settings.enabled_scopes, lifetime: DAY };
+        let asked = Headless {
+            client_id: "demo-curl",
+            name: None,
+            scopes: cx.settings.enabled_scopes,
+            ask_first: None,
+            lifetime: DAY,
+        };
         headless::issue(&cx, &agent, &token, asked).await?;
         let greeting = greeting(&cx.settings, &token, &file);
         serve::until_stopped(invocation, cx, templates, listener, || Ok(io::stdout().write_all(greeting.as_bytes())?))

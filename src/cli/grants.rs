@@ -2,7 +2,7 @@ use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::Invocation;
-use crate::domain::{HubId, Id, Time};
+use crate::domain::{AskFirst, HubId, Id, Time};
 use crate::store::{Connection, Selection};
 
 /// List and revoke connections
@@ -46,9 +46,10 @@ impl Grants {
             Self::List { hubid } => {
                 let connections =
                     cx.store.live_connections(&hubid.map_or(Selection::All, Selection::Hubid), now).await?;
-                let columns = ["id", "principal", "hubid", "client_id", "client_name", "last_used_at", "scopes"];
+                let columns =
+                    ["id", "principal", "hubid", "client_id", "client_name", "last_used_at", "ask_first", "scopes"];
                 invocation.output.list(
-                    connections.into_iter().map(describe).collect(),
+                    connections.into_iter().map(|connection| describe(connection, cx.settings.ask_first)).collect(),
                     &columns,
                     "There are no live connections.",
                 )
@@ -68,7 +69,7 @@ impl Grants {
     }
 }
 
-fn describe(Connection { grant, started_at, last_used_at, .. }: Connection) -> Value {
+fn describe(Connection { grant, started_at, last_used_at, .. }: Connection, operators: AskFirst) -> Value {
     let limits = grant.choices.limits;
     json!({
         "id": grant.id,
@@ -80,8 +81,9 @@ fn describe(Connection { grant, started_at, last_used_at, .. }: Connection) -> V
         "per_send": limits.per_send,
         "per_24h": limits.per_24h,
         "approve_above": limits.approve_above,
+        "ask_first": grant.ask_first(operators),
         "started_at": started_at,
         "last_used_at": last_used_at,
-        "ends_at": Some(grant.ends_at).filter(|end| *end != Time::NEVER),
+        "ends_at": Some(grant.absolute_expires_at).filter(|end| *end != Time::NEVER),
     })
 }

@@ -12,7 +12,7 @@ use crate::auth::credentials::Identity;
 use crate::auth::oauth::headless::{self, Headless};
 use crate::config::parse_scopes;
 use crate::context::Context;
-use crate::domain::{DAY, Scope, Scopes, Time};
+use crate::domain::{AskFirst, DAY, Scope, Scopes, Time};
 use crate::secrets::Secret;
 
 /// Issue tokens to agents that have no browser
@@ -36,6 +36,9 @@ pub struct Issue {
     /// Separated by commas or spaces [default: DEFAULT_SCOPES, less ven:send]
     #[arg(long, value_parser = parse_scopes)]
     scopes: Option<Scopes>,
+    /// Which writes wait for the agent's owner [default: ASK_FIRST]
+    #[arg(long, value_name = "WHEN")]
+    ask_first: Option<AskFirst>,
     /// How long it lasts, up to AGENT_GRANT_DAYS
     #[arg(long, default_value_t = 90, value_parser = clap::value_parser!(u32).range(1..=36_500))]
     days: u32,
@@ -100,8 +103,13 @@ impl Issue {
     ) -> anyhow::Result<Time> {
         let token = Secret::random();
         writeln!(place, "{}", token.expose())?;
-        let asked =
-            Headless { client_id: &self.client_id, name: self.name.as_deref(), scopes, lifetime: DAY * self.days };
+        let asked = Headless {
+            client_id: &self.client_id,
+            name: self.name.as_deref(),
+            scopes,
+            ask_first: self.ask_first,
+            lifetime: DAY * self.days,
+        };
         Ok(headless::issue(cx, agent, &token, asked).await?)
     }
 }

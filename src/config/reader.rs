@@ -10,8 +10,8 @@ pub struct SettingsError(pub Vec<String>);
 
 /// Whether a setting's default may allow more than the operator meant to, so that its misspelling must not pass.
 fn restricts(setting: &str) -> bool {
-    const MARKS: [&str; 10] =
-        ["VEN_", "LIMIT", "ABLED", "_SCOPES", "ALLOWED_", "MAX_", "_DAYS", "_SECONDS", "_PER_MINUTE", "BIND_"];
+    const MARKS: [&str; 11] =
+        ["VEN_", "ASK_", "LIMIT", "ABLED", "_SCOPES", "ALLOWED_", "MAX_", "_DAYS", "_SECONDS", "_PER_MINUTE", "BIND_"];
     MARKS.iter().any(|mark| setting.contains(mark))
 }
 

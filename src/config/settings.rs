@@ -12,7 +12,7 @@ use url::{Host, Url};
 use super::reader::{Reader, SettingsError};
 use super::sources::Sources;
 use super::values::{self, count, days, flag, header_secret, list, number, seconds, service_url, text};
-use crate::domain::{RedirectRule, RedirectUri, Scopes, Ven, is_loopback};
+use crate::domain::{AskFirst, RedirectRule, RedirectUri, Scopes, Ven, is_loopback};
 use crate::secrets::{EncryptionKey, Keyring, Secret};
 
 const REDIRECT_URIS: &str = "https://claude.ai/api/mcp/auth_callback https://claude.com/api/mcp/auth_callback \
@@ -47,6 +47,7 @@ pub struct Settings {
     pub upstream_timeout: Duration,
     pub zeke_timeout: Duration,
     pub caps: Caps,
+    pub ask_first: AskFirst,
     pub enabled_scopes: Scopes,
     pub default_scopes: Scopes,
     pub disabled_tools: Vec<String>,
@@ -156,6 +157,7 @@ impl Settings {
         let upstream_timeout = r.or("UPSTREAM_TIMEOUT_SECONDS", "20", seconds(1..=600));
         let zeke_timeout = r.or("ZEKE_TIMEOUT_SECONDS", "120", seconds(1..=3600));
         let caps = Caps::read(r);
+        let ask_first = r.or("ASK_FIRST", "new", |name| name.parse().map_err(|_| "must be new, always or never"));
 
         let enabled_scopes = r.optional("ENABLED_SCOPES", values::scopes).unwrap_or_else(Scopes::all);
         let default_scopes = r.optional("DEFAULT_SCOPES", values::scopes).unwrap_or(enabled_scopes) & enabled_scopes;
@@ -208,6 +210,7 @@ impl Settings {
             upstream_timeout,
             zeke_timeout,
             caps,
+            ask_first,
             enabled_scopes,
             default_scopes,
             disabled_tools,

@@ -1,5 +1,6 @@
 //! The values that every layer speaks of. Text becomes one of these at the edge, and is never checked again.
 
+mod ask_first;
 mod id;
 mod principal;
 mod redirect;
@@ -10,6 +11,7 @@ mod time;
 mod tool_error;
 mod ven;
 
+pub use ask_first::AskFirst;
 pub use id::Id;
 pub use principal::{HubId, Principal, PrincipalKind};
 pub use redirect::{RedirectRule, RedirectUri, RedirectUris, is_loopback};

@@ -23,7 +23,7 @@ impl ChoicesForm {
         Self { offered, ticked: offered.without(Scope::VenSend), typed: Default::default() }
     }
 
-    pub fn holding(Choices { scopes, limits }: Choices) -> Self {
+    pub fn holding(Choices { scopes, limits, .. }: Choices) -> Self {
         let typed =
             [limits.per_send, limits.per_24h, limits.approve_above].map(|limit| limit.as_ref().map(Ven::to_string));
         Self { offered: scopes, ticked: scopes, typed: typed.map(Option::unwrap_or_default) }
@@ -43,7 +43,7 @@ impl ChoicesForm {
     pub fn choices(&self) -> Option<Choices> {
         let [per_send, per_24h, approve_above] = self.typed.each_ref().map(|typed| limit(typed).ok());
         let limits = SendLimits { per_send: per_send?, per_24h: per_24h?, approve_above: approve_above? };
-        (!self.ticked.is_empty()).then_some(Choices { scopes: self.ticked, limits })
+        (!self.ticked.is_empty()).then_some(Choices { scopes: self.ticked, limits, ask_first: None })
     }
 
     /// `judged` says that the form was posted, so that having nothing ticked is a mistake.

@@ -44,7 +44,7 @@ async fn narrow(visit: &Visit, id: Id, asked: Choices) -> Result<bool, PageError
             return Ok(false);
         };
         let limits = held.limits.lowered_to(asked.limits);
-        tx.set_choices(id, Choices { scopes: held.scopes & asked.scopes, limits }, now).await?;
+        tx.set_choices(id, Choices { scopes: held.scopes & asked.scopes, limits, ..held }, now).await?;
         Ok(limits == asked.limits)
     });
     Ok(narrowed.await?)

@@ -41,13 +41,22 @@ pub struct HubidLogin {
     pub expires_at: Time,
 }
 
+macro_rules! authorization_columns {
+    () => {
+        "id, browser, client_id, client_name, client_claim, redirect_uri, state, code_challenge, offered, decision,
+         scopes, per_send, per_24h, approve_above, ask_first, connection_id, code_spent_at, expires_at"
+    };
+}
+
 impl Db {
     pub async fn authorization(&self, id: Id) -> Result<Option<Authorization>> {
-        self.optional(sql!("SELECT * FROM authorizations WHERE id = $1", id)).await
+        self.optional(sql!(concat!("SELECT ", authorization_columns!(), " FROM authorizations WHERE id = $1"), id))
+            .await
     }
 
     pub async fn hubid_login(&self, state: Digest) -> Result<Option<HubidLogin>> {
-        self.optional(sql!("SELECT * FROM hubid_logins WHERE state = $1", state)).await
+        let select = "SELECT browser, authorization_id, return_to, expires_at FROM hubid_logins WHERE state = $1";
+        self.optional(sql!(select, state)).await
     }
 }
 
@@ -75,13 +84,18 @@ impl Tx {
     /// Records a decision, and holds the row. Gives nothing if the request is over or was decided otherwise.
     pub async fn decide(&self, id: Id, decision: Decision, choices: Choices) -> Result<Option<Authorization>> {
         self.optional(sql!(
-            "UPDATE authorizations SET decision = $1, scopes = $2, per_send = $3, per_24h = $4, approve_above = $5
-             WHERE id = $6 AND code_spent_at IS NULL AND (decision IS NULL OR decision = $1) RETURNING *",
+            concat!(
+                "UPDATE authorizations
+                 SET decision = $1, scopes = $2, per_send = $3, per_24h = $4, approve_above = $5, ask_first = $6
+                 WHERE id = $7 AND code_spent_at IS NULL AND (decision IS NULL OR decision = $1) RETURNING ",
+                authorization_columns!()
+            ),
             decision,
             choices.scopes,
             choices.limits.per_send,
             choices.limits.per_24h,
             choices.limits.approve_above,
+            choices.ask_first,
             id,
         ))
         .await
@@ -98,7 +112,9 @@ impl Tx {
 
     /// Reads the request that a code belongs to, and holds its row.
     pub async fn lock_code(&self, code: Digest) -> Result<Option<Authorization>> {
-        self.optional(sql!("UPDATE authorizations SET offered = offered WHERE code = $1 RETURNING *", code)).await
+        let lock =
+            concat!("UPDATE authorizations SET offered = offered WHERE code = $1 RETURNING ", authorization_columns!());
+        self.optional(sql!(lock, code)).await
     }
 
     pub async fn spend_code(&self, id: Id, now: Time) -> Result<()> {

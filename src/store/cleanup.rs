@@ -41,9 +41,9 @@ impl Store {
                               ORDER BY unused_since DESC LIMIT 1 OFFSET $1";
         let surplus = self.column::<Time>(sql!(newest_surplus, MAX_UNUSED_CLIENTS)).await?.pop();
         let expire = oldest!(
-            "UPDATE connections SET ended_at = expires_at, sealed = NULL",
+            "UPDATE connections SET ended_at = idle_expires_at, sealed = NULL",
             "connections",
-            "expires_at",
+            "idle_expires_at",
             "ended_at IS NULL"
         );
         let forget_send_keys = oldest!(

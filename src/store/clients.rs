@@ -32,13 +32,19 @@ pub enum ClientOrigin {
     Document,
 }
 
+macro_rules! client_columns {
+    () => {
+        "id, origin, name, redirect_uris, secret_hash, created_at"
+    };
+}
+
 impl Db {
     pub async fn client(&self, id: &str) -> Result<Option<Client>> {
-        self.optional(sql!("SELECT * FROM clients WHERE id = $1", id)).await
+        self.optional(sql!(concat!("SELECT ", client_columns!(), " FROM clients WHERE id = $1"), id)).await
     }
 
     pub async fn clients(&self) -> Result<Vec<Client>> {
-        self.all(sql!("SELECT * FROM clients ORDER BY created_at, id")).await
+        self.all(sql!(concat!("SELECT ", client_columns!(), " FROM clients ORDER BY created_at, id"))).await
     }
 }
 

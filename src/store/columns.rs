@@ -9,7 +9,8 @@ use sqlx::{Any, Decode, Encode, FromRow, Row, Type};
 
 use super::{ClientOrigin, Decision, DeviceState};
 use crate::domain::{
-    Id, Principal, PrincipalKind, Recipient, RedirectUri, RedirectUris, Scopes, SendLimits, Time, Ven, WriteState,
+    AskFirst, Id, Principal, PrincipalKind, Recipient, RedirectUri, RedirectUris, Scopes, SendLimits, Time, Ven,
+    WriteState,
 };
 use crate::secrets::{Digest, Sealed, SecretHash};
 
@@ -48,7 +49,7 @@ macro_rules! named_columns {
     ($($ours:ty),*) => { $(column!($ours as String, |value| <&str>::from(value).into(), |name| Ok(name.parse()?));)* };
 }
 
-named_columns!(ClientOrigin, Decision, DeviceState, PrincipalKind, WriteState);
+named_columns!(AskFirst, ClientOrigin, Decision, DeviceState, PrincipalKind, WriteState);
 column!(Time as i64, |time| time.millis(), |millis| Ok(Time::from_millis(millis)));
 column!(Ven as i64, |amount| amount.hundredths(), |hundredths| Ok(Ven::from_hundredths(hundredths)));
 column!(Id as String, Id::to_string, |text| Ok(text.parse()?));

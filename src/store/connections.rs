@@ -3,7 +3,7 @@
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::{Db, Result, Tx};
-use crate::domain::{HubId, Id, Principal, Scopes, SendLimits, Time};
+use crate::domain::{AskFirst, HubId, Id, Principal, Scopes, SendLimits, Time};
 use crate::secrets::{Digest, Sealed};
 
 /// Two statements that each take many rows, in no fixed order, would deadlock.
@@ -21,9 +21,22 @@ pub struct Grant {
     pub audience: String,
     #[sqlx(flatten)]
     pub choices: Choices,
-    /// Until the client collects its first token, the time that it has to do so.
-    pub expires_at: Time,
-    pub ends_at: Time,
+    /// Each refresh moves this. Until the client collects its first token, it is the time that it has to do so.
+    pub idle_expires_at: Time,
+    /// No refresh keeps the connection past this.
+    pub absolute_expires_at: Time,
+}
+
+impl Grant {
+    /// The value in force. A member can only be stricter than the operator. An agent may be meant to answer
+    /// strangers, so whoever connects it can choose any.
+    pub fn ask_first(&self, operators: AskFirst) -> AskFirst {
+        match self.choices.ask_first {
+            Some(chosen) if self.principal.is_agent() => chosen,
+            Some(chosen) => chosen.max(operators),
+            None => operators,
+        }
+    }
 }
 
 #[derive(Clone, Debug, FromRow)]
@@ -40,6 +53,8 @@ pub struct Choices {
     pub scopes: Scopes,
     #[sqlx(flatten)]
     pub limits: SendLimits,
+    /// `None` follows the operator's setting.
+    pub ask_first: Option<AskFirst>,
 }
 
 #[derive(Clone, Debug, FromRow)]
@@ -51,6 +66,8 @@ pub struct Connection {
     pub started_at: Option<Time>,
     pub last_used_at: Option<Time>,
     pub ended_at: Option<Time>,
+    /// What Mandala leaves to its agent. `None` for a member, and for an agent that has not been read yet.
+    pub agent_scopes: Option<Scopes>,
 }
 
 #[derive(Clone, Debug, FromRow)]
@@ -63,12 +80,18 @@ pub struct StoredCredential {
 impl Connection {
     /// Whether it is live, and was made under this `PUBLIC_URL`.
     pub fn serves(&self, resource: &str, now: Time) -> bool {
-        self.ended_at.is_none() && now < self.grant.expires_at && self.grant.audience == resource
+        self.ended_at.is_none() && now < self.grant.idle_expires_at && self.grant.audience == resource
     }
 
-    /// All that it may do just now: what it was granted, less what the operator has since turned off.
-    pub fn held_scopes(&self, enabled: Scopes) -> Scopes {
+    /// What its tokens are issued with: what it was granted, less what the operator has since turned off.
+    pub fn granted_scopes(&self, enabled: Scopes) -> Scopes {
         self.grant.choices.scopes & enabled
+    }
+
+    /// All that it may do just now. Mandala's cut leaves the grant and its tokens alone, so that a scope which an
+    /// agent regains works again at once.
+    pub fn held_scopes(&self, enabled: Scopes) -> Scopes {
+        self.granted_scopes(enabled) & self.agent_scopes.unwrap_or_else(Scopes::all)
     }
 }
 
@@ -82,7 +105,7 @@ pub enum Selection {
 
 /// A query over a [`Selection`], which it takes as `$2`.
 macro_rules! selected {
-    ($selection:expr, $before:literal, $after:literal, $now:expr) => {
+    ($selection:expr, $before:expr, $after:literal, $now:expr) => {
         match $selection {
             Selection::One(id) => sql!(concat!($before, " AND id = $2 ", $after), $now, id),
             Selection::Hubid(hubid) => sql!(concat!($before, " AND hubid = $2 ", $after), $now, hubid),
@@ -94,36 +117,33 @@ macro_rules! selected {
 
 impl Db {
     pub async fn connection(&self, id: Id) -> Result<Option<Connection>> {
-        self.optional(sql!("SELECT * FROM connections WHERE id = $1", id)).await
+        self.optional(sql!(concat!("SELECT ", connection_columns!(), " FROM connections WHERE id = $1"), id)).await
     }
 
     /// The newest first.
     pub async fn live_connections(&self, selection: &Selection, now: Time) -> Result<Vec<Connection>> {
         self.all(selected!(
             selection,
-            "SELECT * FROM connections WHERE ended_at IS NULL AND started_at IS NOT NULL AND expires_at > $1",
+            concat!(
+                "SELECT ",
+                connection_columns!(),
+                " FROM connections WHERE ended_at IS NULL AND started_at IS NOT NULL AND idle_expires_at > $1"
+            ),
             "ORDER BY id DESC",
             now
         ))
         .await
     }
-
-    pub async fn is_known_agent(&self, hubid: HubId) -> Result<bool> {
-        self.exists(sql!("SELECT hubid FROM agents WHERE hubid = $1", hubid)).await
-    }
 }
 
 impl Tx {
-    pub async fn remember_agent(&self, hubid: HubId) -> Result<()> {
-        self.run(sql!("INSERT INTO agents (hubid) VALUES ($1) ON CONFLICT DO NOTHING", hubid)).await.map(drop)
-    }
-
     pub async fn add_connection(&self, grant: &Grant, credential: &Sealed) -> Result<()> {
-        let Grant { principal, client, choices: Choices { scopes, limits }, .. } = grant;
+        let Grant { principal, client, choices: Choices { scopes, limits, ask_first }, .. } = grant;
         self.run(sql!(
             "INSERT INTO connections (id, principal, hubid, owner, client_id, client_name, client_claim, audience,
-                                      scopes, per_send, per_24h, approve_above, sealed, expires_at, ends_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
+                                      scopes, per_send, per_24h, approve_above, ask_first, sealed, idle_expires_at,
+                                      absolute_expires_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
             grant.id,
             principal.kind,
             principal.hubid,
@@ -136,9 +156,10 @@ impl Tx {
             limits.per_send,
             limits.per_24h,
             limits.approve_above,
+            ask_first,
             credential,
-            grant.expires_at,
-            grant.ends_at,
+            grant.idle_expires_at,
+            grant.absolute_expires_at,
         ))
         .await
         .map(drop)
@@ -146,29 +167,34 @@ impl Tx {
 
     /// Keeps a connection alive until `until`. The first time, that starts it, and its client is kept for ever.
     pub async fn prolong_connection(&self, connection: &Connection, until: Time, now: Time) -> Result<()> {
-        let Grant { id, client, expires_at, .. } = &connection.grant;
+        let Grant { id, client, idle_expires_at, .. } = &connection.grant;
         let mut until = until;
         if connection.started_at.is_some() {
-            until = until.max(*expires_at);
+            until = until.max(*idle_expires_at);
         } else {
             self.run(sql!("UPDATE clients SET unused_since = NULL WHERE id = $1", &client.client_id)).await?;
         }
-        let prolong = "UPDATE connections SET started_at = COALESCE(started_at, $1), expires_at = $2 WHERE id = $3";
+        let prolong =
+            "UPDATE connections SET started_at = COALESCE(started_at, $1), idle_expires_at = $2 WHERE id = $3";
         self.run(sql!(prolong, now, until, id)).await.map(drop)
     }
 
-    /// Reads a connection and holds its row, so that it cannot end or be narrowed before this transaction does.
+    /// Reads a connection and locks its row, so that it cannot end or be narrowed before this transaction does.
     pub async fn lock_connection(&self, id: Id) -> Result<Option<Connection>> {
-        self.optional(sql!("UPDATE connections SET write_count = write_count WHERE id = $1 RETURNING *", id)).await
+        let lock =
+            concat!("UPDATE connections SET ended_at = ended_at WHERE id = $1 RETURNING ", connection_columns!());
+        self.optional(sql!(lock, id)).await
     }
 
-    pub async fn set_choices(&self, id: Id, Choices { scopes, limits }: Choices, now: Time) -> Result<()> {
+    pub async fn set_choices(&self, id: Id, Choices { scopes, limits, ask_first }: Choices, now: Time) -> Result<()> {
         self.run(sql!(
-            "UPDATE connections SET scopes = $1, per_send = $2, per_24h = $3, approve_above = $4 WHERE id = $5",
+            "UPDATE connections SET scopes = $1, per_send = $2, per_24h = $3, approve_above = $4, ask_first = $5
+             WHERE id = $6",
             scopes,
             limits.per_send,
             limits.per_24h,
             limits.approve_above,
+            ask_first,
             id,
         ))
         .await?;
@@ -176,10 +202,17 @@ impl Tx {
     }
 
     /// Ends connections for good, erases their secrets and frees their waiting sends. Gives how many ended.
+    ///
+    /// When all of someone's connections end, so do their page sign-ins, which could approve an action or a device.
     pub async fn end_connections(&self, selection: &Selection, now: Time) -> Result<usize> {
         if !matches!(selection, Selection::One(_)) {
             self.lock(MANY_CONNECTIONS).await?;
         }
+        match selection {
+            Selection::Hubid(hubid) => self.run(sql!("DELETE FROM page_sessions WHERE hubid = $1", hubid)).await?,
+            Selection::All => self.run(sql!("DELETE FROM page_sessions")).await?,
+            Selection::One(_) | Selection::Client(_) => 0,
+        };
         let ended: Vec<Id> = self
             .column(selected!(
                 selection,

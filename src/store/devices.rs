@@ -29,9 +29,17 @@ pub enum DeviceState {
     Collected,
 }
 
+macro_rules! device_columns {
+    () => {
+        "digest, user_code, client_id, offered, address, state, decided_by, connection_id, created_at, polled_at,
+         expires_at"
+    };
+}
+
 impl Db {
     pub async fn device_by_user_code(&self, user_code: Digest) -> Result<Option<DeviceCode>> {
-        self.optional(sql!("SELECT * FROM device_codes WHERE user_code = $1", user_code)).await
+        let select = concat!("SELECT ", device_columns!(), " FROM device_codes WHERE user_code = $1");
+        self.optional(sql!(select, user_code)).await
     }
 }
 
@@ -55,7 +63,8 @@ impl Tx {
 
     /// Reads a device's request, and holds its row.
     pub async fn lock_device(&self, digest: Digest) -> Result<Option<DeviceCode>> {
-        self.optional(sql!("UPDATE device_codes SET state = state WHERE digest = $1 RETURNING *", digest)).await
+        let lock = concat!("UPDATE device_codes SET state = state WHERE digest = $1 RETURNING ", device_columns!());
+        self.optional(sql!(lock, digest)).await
     }
 
     pub async fn save_device(&self, device: &DeviceCode) -> Result<()> {

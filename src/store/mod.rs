@@ -8,6 +8,16 @@ macro_rules! sql {
     ($text:expr $(, $value:expr)* $(,)?) => { sqlx::query::<sqlx::Any>($text)$(.bind($value))* };
 }
 
+/// What a [`Connection`] is read from, in a query on `connections`.
+macro_rules! connection_columns {
+    () => {
+        "id, principal, hubid, owner, client_id, client_name, client_claim, audience, scopes, per_send, per_24h,
+         approve_above, ask_first, idle_expires_at, absolute_expires_at, sealed, credential_version, started_at,
+         last_used_at, ended_at, (SELECT scopes FROM agents WHERE agents.hubid = connections.hubid) AS agent_scopes"
+    };
+}
+
+mod agents;
 mod audit;
 mod authorizations;
 mod changes;
@@ -32,6 +42,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use agents::AgentReport;
 pub use audit::AuditRecord;
 pub use authorizations::{Authorization, Decision, HubidLogin};
 pub use changes::Changes;

@@ -18,7 +18,9 @@ pub struct PageSession {
 
 impl Db {
     pub async fn page_session(&self, id: &str, now: Time) -> Result<Option<PageSession>> {
-        self.optional(sql!("SELECT * FROM page_sessions WHERE id = $1 AND expires_at > $2", id, now)).await
+        let select = "SELECT id, principal, hubid, owner, name, sealed, expires_at FROM page_sessions
+                      WHERE id = $1 AND expires_at > $2";
+        self.optional(sql!(select, id, now)).await
     }
 }
 

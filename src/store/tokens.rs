@@ -23,8 +23,13 @@ pub struct RefreshToken {
 impl Db {
     pub async fn access_token(&self, digest: Digest) -> Result<Option<AccessToken>> {
         self.optional(sql!(
-            "SELECT t.scopes AS token_scopes, t.expires_at AS token_expires_at, c.*
-             FROM access_tokens t JOIN connections c ON c.id = t.connection_id WHERE t.digest = $1",
+            concat!(
+                "SELECT token_scopes, token_expires_at, ",
+                connection_columns!(),
+                " FROM (SELECT connection_id, scopes AS token_scopes, expires_at AS token_expires_at
+                        FROM access_tokens WHERE digest = $1) token
+                  JOIN connections ON id = connection_id"
+            ),
             digest,
         ))
         .await
@@ -32,8 +37,11 @@ impl Db {
 
     pub async fn refresh_token(&self, digest: Digest) -> Result<Option<RefreshToken>> {
         self.optional(sql!(
-            "SELECT t.spent_at, t.expires_at AS token_expires_at, c.*
-             FROM refresh_tokens t JOIN connections c ON c.id = t.connection_id WHERE t.digest = $1",
+            concat!(
+                "SELECT spent_at, expires_at AS token_expires_at, ",
+                connection_columns!(),
+                " FROM refresh_tokens JOIN connections ON id = connection_id WHERE digest = $1"
+            ),
             digest,
         ))
         .await

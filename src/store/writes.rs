@@ -78,12 +78,15 @@ impl Tx {
     /// A replica whose clock is a little behind counts in the newer minute, or the two would keep resetting the count.
     pub async fn count_write(&self, id: Id, token: Digest, tool: &str, now: Time) -> Result<Option<WriteStanding>> {
         self.optional(sql!(
-            "UPDATE connections
+            concat!(
+                "UPDATE connections
              SET write_count = CASE WHEN write_minute IN ($1, $1 + 1) THEN write_count + 1 ELSE 1 END,
                  write_minute = CASE WHEN write_minute = $1 + 1 THEN write_minute ELSE $1 END
              WHERE id = $2
-             RETURNING *, (SELECT COUNT(*) FROM access_tokens WHERE digest = $3) AS tokens,
-                          (SELECT COUNT(*) FROM disabled_tools WHERE name = $4) AS kill_switches",
+             RETURNING write_count, (SELECT COUNT(*) FROM access_tokens WHERE digest = $3) AS tokens,
+                       (SELECT COUNT(*) FROM disabled_tools WHERE name = $4) AS kill_switches, ",
+                connection_columns!()
+            ),
             now.minute(),
             id,
             token,

@@ -18,7 +18,7 @@ pub use world::{DAY, HOUR, MINUTE, SECOND, World};
 use hub_mcp::Registry;
 use hub_mcp::testing::{Setup, TestServer};
 
-/// A new sandbox and database, for a server with the built-in tools.
+/// A new sandbox and database, for a server with the built-in tools. The guard starts out of the way.
 pub fn setup() -> Setup {
-    TestServer::with(Registry::built_in)
+    TestServer::with(Registry::built_in).set("ASK_FIRST", "never")
 }

@@ -6,7 +6,7 @@ use super::Credential;
 use crate::context::Context;
 use crate::domain::{Id, Principal, PrincipalKind, Time};
 use crate::secrets::{Digest, Purpose, Sealed, Secret};
-use crate::store::{Choices, ClientLabel, Grant, StoreError};
+use crate::store::{AgentReport, Choices, ClientLabel, Grant, StoreError};
 use crate::upstream::hubid::Jwt;
 use crate::upstream::{Cause, Failure};
 
@@ -46,7 +46,7 @@ impl Identity {
         let jwt = Jwt::new(jwt).ok_or(SignInError::Refused)?;
         let (hubid, name) = cx.upstream.hubid.identify(&jwt).await?;
         // Nothing in a JWT marks an agent, and as a member it would send Ven outside its owner's policy.
-        if cx.store.is_known_agent(hubid).await? {
+        if cx.store.agent(hubid).await?.is_some() {
             return Err(SignInError::AgentAsMember);
         }
         Ok(Self {
@@ -61,9 +61,8 @@ impl Identity {
     pub async fn of_agent(cx: &Context, pasted: &Secret) -> Result<Self, SignInError> {
         let key = Secret::from(pasted.expose().trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
         let (hubid, jwt) = cx.upstream.hubid.exchange_agent_key(&key).await?;
-        if !cx.store.is_known_agent(hubid).await? {
-            cx.store.write(move |tx| async move { tx.remember_agent(hubid).await }).await?;
-        }
+        let now = cx.now();
+        cx.store.write(move |tx| async move { tx.record_agent(hubid, AgentReport::default(), now).await }).await?;
         Ok(Self {
             principal: Principal { kind: PrincipalKind::Agent, hubid },
             owner: cx.digests.digest(Purpose::Owner, &["agent", key.expose()]),
@@ -89,8 +88,8 @@ impl Identity {
             client,
             audience: cx.settings.resource.clone(),
             choices,
-            expires_at: now + time_to_collect,
-            ends_at: longest.min().map_or(Time::NEVER, |longest| now + longest),
+            idle_expires_at: now + time_to_collect,
+            absolute_expires_at: longest.min().map_or(Time::NEVER, |longest| now + longest),
         };
         (grant, self.credential.seal(&cx.settings.keyring, &id.to_string()))
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::auth::credentials::Identity;
 use crate::context::Context;
-use crate::domain::{RedirectUris, Scopes, SendLimits, Time};
+use crate::domain::{AskFirst, RedirectUris, Scopes, SendLimits, Time};
 use crate::secrets::Secret;
 use crate::store::{self, Choices, Client, ClientLabel, ClientOrigin};
 
@@ -14,6 +14,7 @@ pub struct Headless<'a> {
     pub client_id: &'a str,
     pub name: Option<&'a str>,
     pub scopes: Scopes,
+    pub ask_first: Option<AskFirst>,
     pub lifetime: Duration,
 }
 
@@ -30,8 +31,9 @@ pub async fn issue(cx: &Context, identity: &Identity, token: &Secret, asked: Hea
         secret_hash: None,
         created_at: now,
     };
-    let (grant, sealed) = identity.grant(cx, label, Choices { scopes, limits: SendLimits::default() }, asked.lifetime);
-    let until = grant.expires_at.min(grant.ends_at);
+    let choices = Choices { scopes, limits: SendLimits::default(), ask_first: asked.ask_first };
+    let (grant, sealed) = identity.grant(cx, label, choices, asked.lifetime);
+    let until = grant.idle_expires_at.min(grant.absolute_expires_at);
     let transaction = cx.store.write(move |tx| async move {
         tx.add_client(&client).await?;
         tx.add_connection(&grant, &sealed).await?;

@@ -35,7 +35,13 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
         }
     };
     let (token, scopes) = (Secret::random(), cx.settings.enabled_scopes);
-    headless::issue(&cx, &agent, &token, Headless { client_id: "doctor", name: None, scopes, lifetime: HOUR }).await?;
+    headless::issue(
+        &cx,
+        &agent,
+        &token,
+        Headless { client_id: "doctor", name: None, scopes, ask_first: None, lifetime: HOUR },
+    )
+    .await?;
     let gateway = Gateway::new(registry, Sessions::new(cx.clone()), Limiter::new(cx.clone()));
     let caller = gateway.sessions.admit(token.expose(), cx.now()).await?;
 

@@ -15,7 +15,7 @@ pub struct Tokens {
 /// The tokens that start a connection.
 pub async fn first(cx: &Context, tx: &Tx, connection: &Connection, now: Time) -> store::Result<Tokens> {
     let refresh = cx.settings.features.refresh_tokens.then(Secret::random);
-    issue(cx, tx, connection, connection.held_scopes(cx.settings.enabled_scopes), refresh, now).await
+    issue(cx, tx, connection, connection.granted_scopes(cx.settings.enabled_scopes), refresh, now).await
 }
 
 /// No token outlives its connection's latest end, and the connection lives as long as its newest token.
@@ -28,8 +28,8 @@ pub async fn issue(
     now: Time,
 ) -> store::Result<Tokens> {
     let (grant, lifetimes) = (&connection.grant, &cx.settings.lifetimes);
-    let (access, access_until) = (Secret::random(), (now + lifetimes.access_token).min(grant.ends_at));
-    let refresh_until = (now + lifetimes.refresh_idle).min(grant.ends_at);
+    let (access, access_until) = (Secret::random(), (now + lifetimes.access_token).min(grant.absolute_expires_at));
+    let refresh_until = (now + lifetimes.refresh_idle).min(grant.absolute_expires_at);
     let alive_until = if refresh.is_some() { access_until.max(refresh_until) } else { access_until };
     tx.prolong_connection(connection, alive_until, now).await?;
     tx.add_access_token(access.digest(), grant.id, scopes, access_until).await?;

@@ -44,7 +44,7 @@ pub async fn rotate(cx: &Context, tx: &Tx, presented: Presented) -> store::Resul
         }
         _ => {}
     }
-    let Some(scopes) = narrowed(connection.held_scopes(cx.settings.enabled_scopes), presented.scopes) else {
+    let Some(scopes) = narrowed(connection.granted_scopes(cx.settings.enabled_scopes), presented.scopes) else {
         return Ok(Err(Denial::ScopeNotHeld));
     };
     let successor = cx.digests.derive(Purpose::RefreshSuccessor, &[presented.token.expose()]);

@@ -1,0 +1,81 @@
+//! Every HubID that has signed in with an agent key, and what Mandala last said of it.
+
+use sqlx::FromRow;
+
+use super::{Db, Result, Tx};
+use crate::domain::{HubId, Scopes, Time};
+
+#[derive(Clone, Debug, PartialEq, Eq, FromRow)]
+pub struct Agent {
+    pub hubid: HubId,
+    pub name: Option<String>,
+    /// The scopes of ours that Mandala leaves to it. `None` until it has been read.
+    pub scopes: Option<Scopes>,
+    /// Its guardian. `None` if it has no owner, and until it has been read.
+    pub owner_hubid: Option<HubId>,
+}
+
+/// One reading of an agent. A field is `None` where the reply lacked it.
+#[derive(Clone, Debug, Default)]
+pub struct AgentReport {
+    pub name: Option<String>,
+    pub scopes: Option<Scopes>,
+    /// `Some(None)` says that it has no owner.
+    pub owner_hubid: Option<Option<HubId>>,
+}
+
+impl Agent {
+    /// Whether its scopes and its owner are known.
+    pub fn is_read(&self) -> bool {
+        self.scopes.is_some()
+    }
+
+    /// What a report lacks stays as it was last known. So a first reading counts only if it is whole.
+    fn updated_by(&self, report: AgentReport) -> Self {
+        if !self.is_read() && (report.scopes.is_none() || report.owner_hubid.is_none()) {
+            return self.clone();
+        }
+        Self {
+            hubid: self.hubid,
+            name: report.name.or_else(|| self.name.clone()),
+            scopes: report.scopes.or(self.scopes),
+            owner_hubid: report.owner_hubid.unwrap_or(self.owner_hubid),
+        }
+    }
+}
+
+impl Db {
+    pub async fn agent(&self, hubid: HubId) -> Result<Option<Agent>> {
+        self.optional(sql!("SELECT hubid, name, scopes, owner_hubid FROM agents WHERE hubid = $1", hubid)).await
+    }
+
+    #[expect(dead_code, reason = "for the guardian's pages")]
+    pub async fn agents_owned_by(&self, owner: HubId) -> Result<Vec<Agent>> {
+        self.all(sql!(
+            "SELECT hubid, name, scopes, owner_hubid FROM agents WHERE owner_hubid = $1 ORDER BY hubid",
+            owner
+        ))
+        .await
+    }
+}
+
+impl Tx {
+    /// Stores a reading of an agent, and gives the agent as it then stands. Nothing else changes an agent's owner or
+    /// scopes.
+    pub async fn record_agent(&self, hubid: HubId, report: AgentReport, now: Time) -> Result<Agent> {
+        // A write takes the same lock, so it is judged wholly before this change or wholly after.
+        self.lock(hubid).await?;
+        self.run(sql!("INSERT INTO agents (hubid) VALUES ($1) ON CONFLICT DO NOTHING", hubid)).await?;
+        let before = self.agent(hubid).await?.ok_or(sqlx::Error::RowNotFound)?;
+        let after = before.updated_by(report);
+        if after == before {
+            return Ok(after);
+        }
+        let update = "UPDATE agents SET name = $1, scopes = $2, owner_hubid = $3 WHERE hubid = $4";
+        self.run(sql!(update, &after.name, after.scopes, after.owner_hubid, hubid)).await?;
+        if before.is_read() && after.scopes != before.scopes {
+            self.announce(None, now).await?;
+        }
+        Ok(after)
+    }
+}
