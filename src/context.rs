@@ -8,12 +8,11 @@ use anyhow::Context as _;
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
-use tracing_appender::non_blocking::NonBlocking;
 
 use crate::config::Settings;
 use crate::domain::{Clock, Time};
 use crate::secrets::{DigestKeys, Keyring, Secret};
-use crate::store::{self, Database, Store};
+use crate::store::{self, AuditLog, Database, Store};
 use crate::telemetry::logs;
 use crate::telemetry::metrics::Metrics;
 use crate::upstream::Upstream;
@@ -27,7 +26,6 @@ pub struct Context {
     pub digests: DigestKeys,
     pub upstream: Upstream,
     pub metrics: Arc<Metrics>,
-    pub audit_output: NonBlocking,
     audit_flush: std::sync::Mutex<Option<logs::Flush>>,
     runtime: Handle,
     unfinished: TaskTracker,
@@ -49,10 +47,12 @@ impl Context {
         let store = Store::new(database);
         let root = open_or_create_digest_root(&store, &settings.keyring).await?;
         let metrics = Arc::new(Metrics::new(settings.metrics_address.is_some()));
-        let (audit_output, audit_flush) = logs::queued(audit);
+        let (output, audit_flush) = logs::queued(audit);
+        let digests = DigestKeys::new(&root);
+        store.keep_audit_log(AuditLog { keys: digests.clone(), clock: clock.clone(), output });
         Ok(Arc::new(Self {
             upstream: Upstream::new(&settings, clock.clone(), metrics.clone())?,
-            digests: DigestKeys::new(&root),
+            digests,
             audit_flush: Some(audit_flush.into()).into(),
             runtime: Handle::current(),
             unfinished: TaskTracker::new(),
@@ -60,7 +60,6 @@ impl Context {
             clock,
             store,
             metrics,
-            audit_output,
         }))
     }
 

@@ -32,6 +32,8 @@
 //! }
 //! ```
 
+#![allow(dead_code)]
+
 // From the top down, as `docs/architecture.md` describes them.
 pub mod testing;
 

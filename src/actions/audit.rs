@@ -1,29 +1,14 @@
-//! The audit chain. A record is committed with the change that it tells of, and printed afterwards.
-//!
-//! Who and what appear only as keyed digests: member ids are so few that anyone could hash them all.
+//! Checks the audit chain.
 
-use std::io::Write as _;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use serde_json::json;
 
 use crate::context::Context;
-use crate::domain::{Principal, WriteState};
-use crate::secrets::{Digest, Purpose};
-use crate::store::{self, AuditRecord, Tx, Write};
-
-/// What stands before the first record.
-const ORIGIN: Digest = Digest([0; 32]);
-
-#[derive(Clone)]
-pub struct AuditEntry {
-    tool: String,
-    outcome: &'static str,
-    principal: Principal,
-    arguments: Digest,
-    result: String,
-}
+use crate::domain::WriteState;
+use crate::secrets::Digest;
+pub use crate::store::AuditEntry;
+use crate::store::{self, AuditRecord, CHAIN_ORIGIN, Tx, Write};
 
 impl AuditEntry {
     pub(super) fn of(write: &Write, outcome: &'static str, result: &str) -> Self {
@@ -49,17 +34,11 @@ where
 {
     let shared = cx.clone();
     let transaction = cx.store.write(move |tx| async move {
-        Ok(match change(&shared, &tx).await? {
-            (value, Some(entry)) => (value, Some(append(&shared, &tx, entry).await?)),
-            (value, None) => (value, None),
-        })
+        let (value, entry) = change(&shared, &tx).await?;
+        entry.into_iter().for_each(|entry| tx.audit(entry));
+        Ok(value)
     });
-    let (value, record) = transaction.await?;
-    if let Some(record) = record {
-        // The database has the record, so a line that cannot be printed loses nothing.
-        let _ = cx.audit_output.clone().write_all(line(&record).as_bytes());
-    }
-    Ok(value)
+    transaction.await
 }
 
 /// Stores a write's new state and audits it, if the write is still in one of the states `from`.
@@ -76,49 +55,6 @@ pub(super) async fn transition(
         })
     })
     .await
-}
-
-async fn append(cx: &Context, tx: &Tx, entry: AuditEntry) -> store::Result<AuditRecord> {
-    let field = |parts: &[&str]| cx.digests.digest(Purpose::AuditField, parts).0.to_vec();
-    let (seq, previous) = tx.advance_audit_head().await?;
-    let mut record = AuditRecord {
-        seq,
-        at: cx.now(),
-        tool: entry.tool,
-        outcome: entry.outcome.into(),
-        principal: field(&[entry.principal.kind.into(), &entry.principal.hubid.to_string()]),
-        arguments: entry.arguments.0.into(),
-        result: field(&[&entry.result]),
-        previous: previous.unwrap_or(ORIGIN).0.into(),
-        digest: Vec::new(),
-    };
-    record.digest = digest_of(cx, &record).0.into();
-    tx.add_audit_record(&record).await?;
-    Ok(record)
-}
-
-fn digest_of(cx: &Context, record: &AuditRecord) -> Digest {
-    let [principal, arguments, result, previous] =
-        [&record.principal, &record.arguments, &record.result, &record.previous].map(hex::encode);
-    let (seq, at) = (record.seq.to_string(), record.at.millis().to_string());
-    let parts = [&seq, &at, &record.tool, &record.outcome, &principal, &arguments, &result, &previous];
-    cx.digests.digest(Purpose::AuditChain, &parts.map(String::as_str))
-}
-
-/// One line of JSON, with its newline.
-pub fn line(record: &AuditRecord) -> String {
-    let fields = json!({
-        "seq": record.seq,
-        "at": record.at,
-        "tool": record.tool,
-        "outcome": record.outcome,
-        "principal": hex::encode(&record.principal),
-        "arguments": hex::encode(&record.arguments),
-        "result": hex::encode(&record.result),
-        "previous": hex::encode(&record.previous),
-        "digest": hex::encode(&record.digest),
-    });
-    format!("{{\"audit\":{fields}}}\n")
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -139,13 +75,13 @@ pub struct Verifier {
 
 impl Default for Verifier {
     fn default() -> Self {
-        Self { seq: 0, digest: ORIGIN }
+        Self { seq: 0, digest: CHAIN_ORIGIN }
     }
 }
 
 impl Verifier {
     pub fn step(&mut self, cx: &Context, record: &AuditRecord) -> Result<(), Break> {
-        let (seq, digest) = (self.seq + 1, digest_of(cx, record));
+        let (seq, digest) = (self.seq + 1, record.expected_digest(&cx.digests));
         if record.seq != seq {
             return Err(Break::Removed(seq));
         }

@@ -8,7 +8,7 @@ use super::mandate::{Mandate, MandateViolation, Similar, check_similar};
 use super::send::Receipt;
 use crate::auth::credentials::Caller;
 use crate::context::Context;
-use crate::domain::{HOUR, HubId, Id, Scope, Time, ToolError, Transfer, WriteState};
+use crate::domain::{HOUR, HubId, Id, Scopes, Time, ToolError, Transfer, WriteState};
 use crate::secrets::Purpose;
 use crate::store::{self, Connection, Db, Grant, LedgerEntry, Tx, Write, WriteStanding};
 
@@ -18,7 +18,7 @@ const TIME_TO_APPROVE: Duration = HOUR;
 pub struct Intent {
     pub caller: Caller,
     pub tool: &'static str,
-    pub scope: Scope,
+    pub scopes: Scopes,
     /// In one spelling, however the client wrote them.
     pub arguments: String,
     pub key: Option<String>,
@@ -47,7 +47,7 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent) -> store::Result<(Clai
     tx.lock(session.principal.hubid).await?;
     let now = cx.now();
     let standing = tx.count_write(session.id, intent.caller.token, intent.tool, now).await?;
-    let connection = match admit(cx, standing, intent.scope, now) {
+    let connection = match admit(cx, standing, intent.scopes, now) {
         Ok(connection) => connection,
         Err(refusal) => return Ok((Claim::Refused(refusal), None)),
     };
@@ -86,7 +86,7 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent) -> store::Result<(Clai
 }
 
 /// The store has the last word on a write: this process's memory may be a second behind.
-fn admit(cx: &Context, standing: Option<WriteStanding>, scope: Scope, now: Time) -> Result<Connection, ToolError> {
+fn admit(cx: &Context, standing: Option<WriteStanding>, scopes: Scopes, now: Time) -> Result<Connection, ToolError> {
     let standing = standing.ok_or(ToolError::SignedOut)?;
     if standing.tokens == 0 || !standing.connection.serves(&cx.settings.resource, now) {
         return Err(ToolError::SignedOut);
@@ -94,7 +94,7 @@ fn admit(cx: &Context, standing: Option<WriteStanding>, scope: Scope, now: Time)
     if standing.kill_switches > 0 {
         return Err(ToolError::NoSuchTool);
     }
-    if !standing.connection.held_scopes(cx.settings.enabled_scopes).contains(scope) {
+    if (standing.connection.held_scopes(cx.settings.enabled_scopes) & scopes).is_empty() {
         return Err(ToolError::MissingScope);
     }
     if standing.write_count > cx.settings.per_minute.writes.into() {

@@ -4,7 +4,7 @@ use anyhow::{Context as _, ensure};
 use serde_json::json;
 
 use super::{Invocation, output};
-use crate::actions::audit::{self, Verifier};
+use crate::actions::audit::Verifier;
 use crate::context::Context;
 use crate::store::AuditRecord;
 
@@ -35,7 +35,7 @@ impl Audit {
         match self {
             Self::Export { after } => {
                 let mut out = BufWriter::new(io::stdout());
-                each_record(&cx, after, |record| Ok(out.write_all(audit::line(record).as_bytes())?)).await?;
+                each_record(&cx, after, |record| Ok(out.write_all(record.line().as_bytes())?)).await?;
                 Ok(out.flush()?)
             }
             Self::Verify { head } => {

@@ -54,5 +54,5 @@ fn describe(cx: &Context, tool: &RegisteredTool, switched_off: &[String]) -> Val
     let by_switch =
         switched_off.iter().any(|name| name == tool.about.name).then_some("it was switched off with `tools disable`");
     let reason = tool.why_off(&cx.settings).or(by_switch);
-    json!({ "name": tool.about.name, "scope": tool.about.scope.name(), "enabled": reason.is_none(), "reason": reason })
+    json!({ "name": tool.about.name, "scope": tool.about.scopes.to_string(), "enabled": reason.is_none(), "reason": reason })
 }

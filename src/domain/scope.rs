@@ -47,6 +47,13 @@ impl Scope {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// The scopes that read something of the caller's.
+    pub const READS: &[Self] = &[Self::ProfileRead, Self::HubsRead, Self::MessagesRead, Self::VenRead];
+
+    /// The scopes that act in the caller's name.
+    pub const WRITES: &[Self] =
+        &[Self::HubidWrite, Self::HubsWrite, Self::MessagesSend, Self::VenRequest, Self::VenSend, Self::VenPurchase];
 }
 
 /// A set of scopes. It prints as OAuth spells one, and serialises as an array.
@@ -56,6 +63,17 @@ pub struct Scopes(u16);
 impl Scopes {
     pub fn all() -> Self {
         Scope::VARIANTS.iter().copied().collect()
+    }
+
+    pub const fn of(scopes: &[Scope]) -> Self {
+        match scopes {
+            [] => Self(0),
+            [first, rest @ ..] => Self(bit(*first)).union(Self::of(rest)),
+        }
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     /// The scopes of ours among these names. Clients ask for `openid` and the like, which mean nothing here.
@@ -88,7 +106,7 @@ impl Scopes {
     }
 }
 
-fn bit(scope: Scope) -> u16 {
+const fn bit(scope: Scope) -> u16 {
     1 << scope as u16
 }
 

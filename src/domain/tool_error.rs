@@ -12,6 +12,14 @@ pub enum ToolError {
     /// The same call would fail again.
     #[error("{0}")]
     Refused(String),
+    /// A service understood the request, and said no.
+    #[error("{service} refused: {reason:?}. Nothing was done. The same call is refused for as long as that holds.")]
+    Declined {
+        /// As a person would name it.
+        service: &'static str,
+        /// In the service's own words.
+        reason: String,
+    },
     /// An id names nothing.
     #[error("{0}")]
     NotFound(String),
@@ -65,7 +73,14 @@ impl ToolError {
     pub(crate) fn is_for_the_model(&self) -> bool {
         use ToolError::*;
         match self {
-            BadArgument(_) | Refused(_) | NotFound(_) | RateLimited(_) | Outage(_) | Unreadable(_) | Unknown(_) => true,
+            BadArgument(_)
+            | Refused(_)
+            | Declined { .. }
+            | NotFound(_)
+            | RateLimited(_)
+            | Outage(_)
+            | Unreadable(_)
+            | Unknown(_) => true,
             SignedOut | MissingScope | NoSuchTool | StoreDown | Internal => false,
         }
     }

@@ -71,7 +71,8 @@ impl From<ToolError> for McpError {
 
 impl McpError {
     pub fn missing_scope(caller: &Caller, tool: &RegisteredTool) -> Self {
-        Self::MissingScope(caller.scopes.with(tool.about.scope))
+        // One of the tool's scopes is enough, and the first asks for the least.
+        Self::MissingScope(caller.scopes.union(tool.about.scopes.iter().take(1).collect()))
     }
 
     pub fn of_call(error: ToolError, caller: &Caller, tool: &RegisteredTool) -> Self {

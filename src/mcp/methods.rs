@@ -33,7 +33,7 @@ pub fn resolve<'a>(
             let name = message.tool_name().ok_or(McpError::BadCall("name must be a string"))?;
             let arguments = message.arguments().ok_or(McpError::BadCall("arguments must be an object"))?;
             let tool = gateway.find(caller, &name).ok_or(McpError::NoSuchTool)?;
-            match caller.scopes.contains(tool.about.scope) {
+            match tool.about.is_open_to(caller.scopes) {
                 true => Ok(Action::Call { tool, arguments }),
                 false => Err(McpError::missing_scope(caller, tool)),
             }

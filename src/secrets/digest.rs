@@ -45,6 +45,7 @@ pub enum Purpose {
 }
 
 /// Makes keyed digests. Its root is random and stored sealed, so rotating the encryption key changes no digest.
+#[derive(Clone)]
 pub struct DigestKeys(Hkdf<Sha256>);
 
 impl DigestKeys {

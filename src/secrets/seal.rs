@@ -7,7 +7,9 @@ use std::str::FromStr;
 
 use aes_gcm::Aes256Gcm;
 use aes_gcm::aead::{Aead, KeyInit, Payload};
-use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Digest, Secret};
 
@@ -69,6 +71,18 @@ impl Keyring {
         let key = [&self.current].into_iter().chain(&self.previous).find(|key| key.id == *id).ok_or(SealError)?;
         let plain = key.cipher.decrypt(nonce.into(), Payload { msg: ciphertext, aad: row.as_bytes() });
         String::from_utf8(plain.or(Err(SealError))?).map(Secret::from).or(Err(SealError))
+    }
+
+    /// Seals a value for a client to carry and hand back. It opens only with the same `context`.
+    pub fn seal_token(&self, context: &str, value: &impl Serialize) -> String {
+        let json = serde_json::to_string(value).unwrap_or_default();
+        BASE64_URL_SAFE_NO_PAD.encode(self.seal(context, &json.into()).0)
+    }
+
+    /// Nothing, if the token is forged or was sealed for another context.
+    pub fn open_token<T: DeserializeOwned>(&self, context: &str, token: &str) -> Option<T> {
+        let sealed = Sealed(BASE64_URL_SAFE_NO_PAD.decode(token).ok()?);
+        serde_json::from_str(self.open(context, &sealed).ok()?.expose()).ok()
     }
 
     pub fn is_current(&self, sealed: &Sealed) -> bool {

@@ -19,6 +19,7 @@ macro_rules! connection_columns {
 
 mod agents;
 mod audit;
+mod audit_entry;
 mod authorizations;
 mod changes;
 mod cleanup;
@@ -43,7 +44,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use agents::AgentReport;
-pub use audit::AuditRecord;
+pub use audit::{AuditLog, AuditRecord, CHAIN_ORIGIN};
+pub use audit_entry::AuditEntry;
 pub use authorizations::{Authorization, Decision, HubidLogin};
 pub use changes::Changes;
 pub use clients::{Client, ClientOrigin};
@@ -70,6 +72,8 @@ pub enum StoreError {
     Slow,
     #[error("the database was written by a newer release of hub-mcp, and has been left untouched: run that release")]
     Newer,
+    #[error("the audit chain has not been opened")]
+    NoAuditLog,
     #[error(transparent)]
     Seal(#[from] SealError),
 }
@@ -108,6 +112,11 @@ impl Store {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         self.writer.submit(change).await
+    }
+
+    /// The chain's keys are themselves in the store. Until it is given them, a change that is audited fails.
+    pub fn keep_audit_log(&self, log: AuditLog) {
+        let _ = self.writer.audit_log.set(log);
     }
 
     pub async fn ping(&self) -> Result<()> {

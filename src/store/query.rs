@@ -7,11 +7,11 @@ use std::time::Duration;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Any, AnyConnection, AnyPool, FromRow};
 use tokio::runtime::Handle;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::timeout;
 
 use super::database::{ANSWER_TIMEOUT, Dialect};
-use super::{Result, StoreError};
+use super::{AuditEntry, Result, StoreError};
 
 const READ_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -90,11 +90,26 @@ pub struct Tx {
     db: Db,
     connection: SharedConnection,
     dialect: &'static Dialect,
+    audited: mpsc::UnboundedSender<AuditEntry>,
 }
 
 impl Tx {
-    pub(super) fn new(connection: &SharedConnection, dialect: &'static Dialect) -> Self {
-        Self { db: Db(Source::Transaction(connection.clone())), connection: connection.clone(), dialect }
+    pub(super) fn new(
+        connection: &SharedConnection,
+        dialect: &'static Dialect,
+        audited: &mpsc::UnboundedSender<AuditEntry>,
+    ) -> Self {
+        Self {
+            db: Db(Source::Transaction(connection.clone())),
+            connection: connection.clone(),
+            dialect,
+            audited: audited.clone(),
+        }
+    }
+
+    /// Adds a record to the audit chain, if and when this transaction commits.
+    pub fn audit(&self, entry: AuditEntry) {
+        let _ = self.audited.send(entry);
     }
 
     /// Waits for every other transaction that locked this subject, and keeps them out until this one ends.

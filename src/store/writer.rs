@@ -4,7 +4,7 @@
 //! done. On SQLite, changes that arrive together share one commit, and so one flush to disk.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
@@ -17,16 +17,18 @@ use tokio_util::task::TaskTracker;
 
 use super::database::ANSWER_TIMEOUT;
 use super::query::SharedConnection;
-use super::{Database, Result, StoreError, Tx};
+use super::{AuditLog, Database, Result, StoreError, Tx};
 
 const QUEUE_LENGTH: usize = 4096;
 /// A change that has waited this long is dropped, so that an outage builds no backlog.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(5);
 const TRANSACTION_TIMEOUT: Duration = Duration::from_secs(15);
 
+type Change = Box<dyn FnOnce(Tx) -> BoxFuture<'static, Result<()>> + Send>;
+
 struct Job {
     queued_at: Instant,
-    change: Box<dyn FnOnce(Tx) -> BoxFuture<'static, Result<()>> + Send>,
+    change: Change,
     committed: oneshot::Sender<Result<()>>,
 }
 
@@ -34,6 +36,7 @@ pub(super) struct Writer {
     queue: mpsc::Sender<Job>,
     closing: CancellationToken,
     lanes: TaskTracker,
+    pub audit_log: Arc<OnceLock<AuditLog>>,
 }
 
 impl Writer {
@@ -41,11 +44,13 @@ impl Writer {
         let (queue, jobs) = mpsc::channel(QUEUE_LENGTH);
         let jobs = Arc::new(Mutex::new(jobs));
         let (closing, lanes) = (CancellationToken::new(), TaskTracker::new());
+        let audit_log = Arc::new(OnceLock::new());
         for _ in 0..database.dialect.writers {
-            lanes.spawn(Lane { database: database.clone(), connection: None }.serve(jobs.clone(), closing.clone()));
+            let lane = Lane { database: database.clone(), connection: None, audit_log: audit_log.clone() };
+            lanes.spawn(lane.serve(jobs.clone(), closing.clone()));
         }
         lanes.close();
-        Self { queue, closing, lanes }
+        Self { queue, closing, lanes, audit_log }
     }
 
     pub async fn submit<T, F>(&self, change: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
@@ -76,6 +81,7 @@ impl Writer {
 struct Lane {
     database: Database,
     connection: Option<SharedConnection>,
+    audit_log: Arc<OnceLock<AuditLog>>,
 }
 
 impl Lane {
@@ -87,16 +93,7 @@ impl Lane {
         {
             batch.retain(|job: &Job| job.queued_at.elapsed() < QUEUE_TIMEOUT);
             let (changes, waiting): (Vec<_>, Vec<_>) = batch.drain(..).map(|job| (job.change, job.committed)).unzip();
-            let transaction = async {
-                let connection = self.begin().await?;
-                for change in changes {
-                    change(Tx::new(&connection, self.database.dialect)).await?;
-                }
-                connection.lock().await.execute("COMMIT").await?;
-                // Kept only now. After any failure it is dropped, which rolls the transaction back.
-                self.connection = Some(connection);
-                Ok(())
-            };
+            let transaction = self.transact(changes);
             // A panic fails its transaction alone: on SQLite, this is the only lane.
             let ended = timeout(TRANSACTION_TIMEOUT, AssertUnwindSafe(transaction).catch_unwind()).await;
             let outcome = if let Ok(Ok(outcome)) = ended { outcome } else { Err(StoreError::Slow) };
@@ -107,6 +104,26 @@ impl Lane {
         if let Some(connection) = self.connection.and_then(Arc::into_inner) {
             let _ = connection.into_inner().close().await;
         }
+    }
+
+    async fn transact(&mut self, changes: Vec<Change>) -> Result<()> {
+        let connection = self.begin().await?;
+        let (audited, mut entries) = mpsc::unbounded_channel();
+        let tx = || Tx::new(&connection, self.database.dialect, &audited);
+        for change in changes {
+            change(tx()).await?;
+        }
+        let entries: Vec<_> = std::iter::from_fn(|| entries.try_recv().ok()).collect();
+        let log = self.audit_log.get();
+        let records = match entries.is_empty() {
+            true => Vec::new(),
+            false => log.ok_or(StoreError::NoAuditLog)?.append(&tx(), entries).await?,
+        };
+        connection.lock().await.execute("COMMIT").await?;
+        log.inspect(|log| records.iter().for_each(|record| log.print(record)));
+        // Kept only now. After any failure it is dropped, which rolls the transaction back.
+        self.connection = Some(connection);
+        Ok(())
     }
 
     async fn begin(&mut self) -> Result<SharedConnection> {

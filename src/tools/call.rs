@@ -4,15 +4,18 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
 use crate::auth::credentials::{Session, Sessions};
+use crate::auth::limits::{Limit, Limiter};
 use crate::context::Context;
-use crate::domain::{Principal, ToolError};
+use crate::domain::{Principal, Scope, Scopes, Time, ToolError};
 use crate::upstream::hubid::Request;
 use crate::upstream::{Lenient, Market};
 
 /// One call of a tool: who makes it, and the way to HubID in their name.
 pub struct Call {
     pub(super) sessions: Arc<Sessions>,
+    pub(super) limiter: Arc<Limiter>,
     pub(super) session: Arc<Session>,
+    pub(super) scopes: Scopes,
     pub(super) key: Option<String>,
     /// Whether the pipeline has this call on the write path.
     pub(super) may_write: bool,
@@ -25,14 +28,36 @@ impl Call {
         self.session.principal
     }
 
+    /// Whether the caller holds a scope. A result must hold nothing that belongs to one which it lacks.
+    pub fn has_scope(&self, scope: Scope) -> bool {
+        self.scopes.contains(scope)
+    }
+
     /// Reads from HubID as the caller: `["user", "7"]` gives the `data` of `GET /user/7`. Each segment is encoded.
     pub async fn hubid_get<T: DeserializeOwned>(&self, segments: &[&str]) -> Result<T, ToolError> {
-        let Market(json) = self.read(Request::get_segments(segments).ok_or_else(ToolError::not_found)?).await?;
+        self.hubid_get_with_query(segments, &[]).await
+    }
+
+    /// As [`Self::hubid_get`], with a query. Each name and value is encoded.
+    pub async fn hubid_get_with_query<T: DeserializeOwned>(
+        &self,
+        segments: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<T, ToolError> {
+        let request = Request::get_segments(segments).ok_or_else(ToolError::not_found)?;
+        let request = query.iter().fold(request, |request, (name, value)| request.query(name, Some(value)));
+        let Market(json) = self.read(request).await?;
         serde_json::from_str(json.get()).map_err(|_| self.cx().upstream.hubid.unexpected_shape(false).into())
     }
 
     pub(super) fn cx(&self) -> &Context {
         &self.sessions.cx
+    }
+
+    /// Counts one read against the connection's limit. The pipeline counts the first.
+    pub(super) fn count_read(&self, now: Time) -> Result<(), ToolError> {
+        let counted = self.limiter.take(Limit::Reads.of_connection(self.session.id), now);
+        counted.map_err(|limit| ToolError::RateLimited(limit.seconds))
     }
 
     pub(super) async fn read<T: Lenient>(&self, request: Request<T>) -> Result<T, ToolError> {

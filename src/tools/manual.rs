@@ -34,7 +34,8 @@ fn section(entry: &RegisteredTool) -> String {
         Kind::IdempotentWrite => "idempotent write",
         Kind::Destructive => "destructive, idempotent write",
     };
-    let (name, scope, description) = (entry.about.name, entry.about.scope.name(), text(&tool["description"]));
+    let (name, scope, description) =
+        (entry.about.name, entry.about.scopes.to_string().replace(' ', "` or `"), text(&tool["description"]));
     let mut section = format!("\n## `{name}`\n\nScope `{scope}`; {kind}. {description}\n");
     let input = &tool["inputSchema"];
     if properties(input).next().is_some() {

@@ -10,10 +10,13 @@ mod pipeline;
 mod registry;
 mod rule;
 mod schema;
+mod spec;
 mod tool;
 
 pub use call::Call;
 pub use catalog::INSTRUCTIONS;
 pub use pipeline::Gateway;
 pub use registry::{RegisteredTool, Registry};
-pub use tool::{About, Kind, Tool};
+pub use spec::{About, Kind};
+pub(crate) use spec::{Card, Trial};
+pub use tool::Tool;

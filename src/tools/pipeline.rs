@@ -9,7 +9,7 @@ use super::registry::Prepared;
 use super::{Call, Kind, RegisteredTool, Registry};
 use crate::actions::{self, CALLER_PATIENCE, Intent};
 use crate::auth::credentials::{Caller, Sessions};
-use crate::auth::limits::{Limit, Limiter};
+use crate::auth::limits::Limiter;
 use crate::domain::{Time, ToolError};
 
 pub struct Gateway {
@@ -26,7 +26,7 @@ impl Gateway {
     }
 
     pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a RegisteredTool> {
-        self.tools.iter().filter(|tool| self.is_available(caller, tool) && caller.scopes.contains(tool.about.scope))
+        self.tools.iter().filter(|tool| self.is_available(caller, tool) && tool.about.is_open_to(caller.scopes))
     }
 
     /// The tool of this name, whether or not the caller has its scope.
@@ -68,22 +68,29 @@ impl Gateway {
     ) -> Result<String, ToolError> {
         let (about, session) = (&tool.about, &caller.session);
         let may_write = about.kind != Kind::Read;
-        if !caller.scopes.contains(about.scope) {
+        if !about.is_open_to(caller.scopes) {
             return Err(ToolError::MissingScope);
         }
+        let mut call = Call {
+            sessions: self.sessions.clone(),
+            limiter: self.limiter.clone(),
+            session: session.clone(),
+            scopes: caller.scopes,
+            key: None,
+            may_write,
+            waiting,
+        };
         // A write is counted with its claim.
         if !may_write {
-            self.limiter
-                .take(Limit::Reads.of_connection(session.id), now)
-                .map_err(|limit| ToolError::RateLimited(limit.seconds))?;
+            call.count_read(now)?;
         }
         let Arguments { json: arguments, key } = tool.rule.read(arguments)?;
-        let call =
-            Call { sessions: self.sessions.clone(), session: session.clone(), key: key.clone(), may_write, waiting };
+        call.key = key.clone();
         let Prepared { spend, run } = (tool.prepare)(call, &arguments)?;
 
         if may_write {
-            let intent = Intent { caller: caller.clone(), tool: about.name, scope: about.scope, arguments, key, spend };
+            let intent =
+                Intent { caller: caller.clone(), tool: about.name, scopes: about.scopes, arguments, key, spend };
             return Box::pin(actions::perform(&self.sessions.cx, intent, run)).await;
         }
         let done = match about.streams {

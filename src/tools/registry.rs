@@ -5,10 +5,11 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use rmcp::model::{self, ToolAnnotations};
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use super::rule::Rule;
-use super::tool::Key;
-use super::{About, Call, Kind, Tool, schema};
+use super::spec::Key;
+use super::{About, Call, Card, Kind, Tool, schema};
 use crate::actions::{Done, Spend};
 use crate::config::Settings;
 use crate::domain::{Principal, ToolError};
@@ -25,6 +26,7 @@ pub struct RegisteredTool {
     pub(crate) about: About,
     /// As `tools/list` gives it.
     pub(crate) definition: String,
+    listed: model::Tool,
     pub(super) rule: Rule,
     pub(super) available_to: fn(Principal) -> bool,
     pub(super) prepare: fn(Call, &str) -> Result<Prepared, ToolError>,
@@ -49,6 +51,17 @@ impl Registry {
         let entry =
             RegisteredTool::of::<T>().unwrap_or_else(|fault| panic!("the tool {name} is declared wrongly: {fault}"));
         self.entries.push(entry);
+        self
+    }
+
+    /// Names each tool's card in its `_meta`. A card's URI is known only once its templates have been read.
+    pub(crate) fn linking_cards(mut self, uri_of: impl Fn(Card) -> String) -> Self {
+        for tool in &mut self.entries {
+            if let Some(card) = tool.about.card {
+                tool.listed.meta.get_or_insert_default().insert("ui".into(), json!({ "resourceUri": uri_of(card) }));
+                tool.definition = json!(tool.listed).to_string();
+            }
+        }
         self
     }
 
@@ -91,19 +104,27 @@ impl RegisteredTool {
         }
         let rule = Rule::of(&input)?;
         let description = [about.description, if about.untrusted_text { UNTRUSTED } else { "" }].concat();
-        let definition = model::Tool::new(about.name, description, Arc::new(input))
+        let meta: schema::Object = serde_json::from_str(about.meta).map_err(|error| format!("its _meta: {error}"))?;
+        let mut listed = model::Tool::new(about.name, description, Arc::new(input))
             .with_title(about.title)
             .with_raw_output_schema(Arc::new(output))
-            .with_annotations(annotations(about.kind));
-        let definition = serde_json::to_string(&definition).map_err(|error| error.to_string())?;
-        Ok(Self { about, definition, rule, available_to: T::available_to, prepare: prepare::<T> })
+            .with_annotations(annotations(&about));
+        listed.meta = (!meta.is_empty()).then(|| meta.into());
+        Ok(Self {
+            about,
+            definition: json!(listed).to_string(),
+            listed,
+            rule,
+            available_to: T::available_to,
+            prepare: prepare::<T>,
+        })
     }
 
     /// Why the settings turn this tool off, if they do.
     pub(crate) fn why_off(&self, settings: &Settings) -> Option<&'static str> {
         if settings.disabled_tools.iter().any(|name| name == self.about.name) {
             Some("it is in DISABLED_TOOLS")
-        } else if !settings.enabled_scopes.contains(self.about.scope) {
+        } else if !self.about.is_open_to(settings.enabled_scopes) {
             Some("its scope is not in ENABLED_SCOPES")
         } else if !self.about.service.is_set_up(settings) {
             Some("its service is not set up")
@@ -113,11 +134,15 @@ impl RegisteredTool {
     }
 }
 
-fn annotations(kind: Kind) -> ToolAnnotations {
-    let hints = ToolAnnotations::new().read_only(kind == Kind::Read).open_world(true);
+/// The directories of Claude and ChatGPT require the title and all three hints.
+fn annotations(&About { title, kind, .. }: &About) -> ToolAnnotations {
+    let hints = ToolAnnotations::with_title(title)
+        .read_only(kind == Kind::Read)
+        .destructive(kind == Kind::Destructive)
+        .open_world(true);
     match kind {
         Kind::Read => hints,
-        _ => hints.destructive(kind == Kind::Destructive).idempotent(kind != Kind::Write),
+        _ => hints.idempotent(kind != Kind::Write),
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::About;
 use super::arguments::KEY;
-use super::tool::Key;
+use super::spec::Key;
 
 pub type Object = Map<String, Value>;
 

@@ -86,9 +86,7 @@ impl From<Failure> for ToolError {
             Cause::Refused { status: 404, reason } => {
                 Self::NotFound(format!("Not found, and nothing was done. {service} says: {reason:?}."))
             }
-            Cause::Refused { reason, .. } => Self::Refused(format!(
-                "{service} refused: {reason:?}. Nothing was done, and the same call will fail again."
-            )),
+            Cause::Refused { reason, .. } => Self::Declined { service, reason },
             Cause::Broken(_) | Cause::UnexpectedShape if was_write => Self::unknown(),
             Cause::UnexpectedShape => Self::Unreadable(service),
             Cause::Unreached(_) | Cause::Broken(_) => Self::Outage(service),

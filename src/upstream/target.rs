@@ -26,7 +26,12 @@ impl Target {
     pub fn query(mut self, name: &str, value: Option<impl Display>) -> Self {
         if let Some(value) = value.map(|value| value.to_string()).filter(|value| !value.is_empty()) {
             let mark = if self.0.contains('?') { '&' } else { '?' };
-            let _ = write!(self.0, "{mark}{name}={}", utf8_percent_encode(&value, RESERVED));
+            let _ = write!(
+                self.0,
+                "{mark}{}={}",
+                utf8_percent_encode(name, RESERVED),
+                utf8_percent_encode(&value, RESERVED)
+            );
         }
         self
     }

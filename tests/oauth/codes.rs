@@ -19,7 +19,7 @@ async fn a_code_buys_tokens_at_any_replica_with_no_call_to_hubid() {
     let world = World::start().await;
     let (client, other) = (world.client().await, world.replica(&[]).await);
     let (code, verifier) = client.code(&world.ada, &[("scope", "ven:read offline_access hubs:read")]).await;
-    world.server.setup.sandbox.record(true);
+    let asked_before = world.sandbox.requests("*").len();
 
     let reply = client.at(&other.site).exchange(&code, &verifier, &[("redirect_uri", ""), ("unknown", "x")]).await;
     let ada = Connection::new(&client, &reply);
@@ -32,7 +32,7 @@ async fn a_code_buys_tokens_at_any_replica_with_no_call_to_hubid() {
     });
     assert_eq!((&reply.json, reply.header("cache-control")), (&expected, Some("no-store")));
     assert_eq!([&code, &ada.access_token, &ada.refresh_token].map(String::len), [43; 3]);
-    assert!(world.server.setup.sandbox.requests("*").is_empty());
+    assert_eq!(world.sandbox.requests("*").len(), asked_before);
     assert!(ada.is_live().await);
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Check;
 use super::Status::{Fail, Pass, Skip, Warn};
@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::domain::{Clock, HOUR, ToolError};
 use crate::secrets::Secret;
 use crate::store::Database;
-use crate::tools::{Gateway, Kind, RegisteredTool, Registry};
+use crate::tools::{Gateway, Kind, RegisteredTool, Registry, Trial};
 
 const SIGN_IN: &str = "agent_key";
 
@@ -49,9 +49,9 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
     let progress = output::progress("Tools called:", None);
     for tool in gateway.list(&caller).filter(|tool| tool.about.kind == Kind::Read) {
         let name = tool.about.name;
-        for (variant, arguments) in trial_arguments(name, &results) {
-            let id = format!("{name}{variant}");
-            let Some(arguments) = arguments else {
+        for trial in tool.about.trials {
+            let id = if trial.label.is_empty() { name.into() } else { format!("{name}:{}", trial.label) };
+            let Some(arguments) = trial_arguments(trial, &results) else {
                 checks.push(Skip.of(&id, "no earlier result gave an id to ask for"));
                 continue;
             };
@@ -66,30 +66,13 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
     Ok(checks)
 }
 
-/// What to call a tool with. An id comes from the first item that an earlier tool listed.
-fn trial_arguments(tool: &str, results: &HashMap<&str, Value>) -> Vec<(String, Option<Value>)> {
-    let taken =
-        |argument: &str, tool: &str, pointer: &str| Some(json!({ argument: results.get(tool)?.pointer(pointer)? }));
-    let arguments = match tool {
-        "hubid_search" => taken("search", "hubid_get_profile", "/name"),
-        "hubs_get" => taken("hub", "hubs_list", "/items/0/id"),
-        "hubs_list_members" | "hubs_read_discussions" => taken("hub_id", "hubs_list", "/items/0/id"),
-        "hubs_get_event" => taken("event_id", "hubs_list_events", "/items/0/id"),
-        "hubs_get_pavilion" => taken("pavilion_id", "hubs_list_pavilions", "/items/0/id"),
-        "messages_get_thread" => taken("thread_id", "messages_list", "/items/0/thread"),
-        "ven_get_transaction" => taken("transaction_id", "ven_list_transactions", "/items/0/id"),
-        "messages_list" => Some(json!({ "box": "all" })),
-        "messages_list_alerts" => Some(json!({ "filter": "all" })),
-        "ven_get_rate_history" => Some(json!({ "currency": "USD" })),
-        "ven_purchase_quote" => Some(json!({ "ven_amount": 110, "currency": "USD" })),
-        "ask_zeke" => Some(json!({ "message": "What is Ven?" })),
-        "zeke_list_knowledge" => {
-            let feeds = ["events", "news", "pavilions", "store-items"];
-            return feeds.map(|feed| (format!(":{feed}"), Some(json!({ "feed": feed })))).into();
-        }
-        _ => Some(json!({})),
-    };
-    vec![(String::new(), arguments)]
+/// Nothing, if the trial borrows a value that no earlier result has.
+fn trial_arguments(trial: &Trial, results: &HashMap<&str, Value>) -> Option<Value> {
+    let mut arguments: Value = serde_json::from_str(trial.arguments).ok()?;
+    if let Some(borrowed) = trial.borrowed {
+        arguments[borrowed.argument] = results.get(borrowed.tool)?.pointer(borrowed.pointer)?.clone();
+    }
+    Some(arguments)
 }
 
 fn judge(id: &str, tool: &RegisteredTool, result: &Result<Value, ToolError>) -> Check {

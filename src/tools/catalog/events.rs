@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::abridge;
 use crate::domain::{Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Card, Kind, Tool, Trial};
 use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::hubs::{self, Event, EventInFull, Order, Pavilion, PavilionInFull};
@@ -27,7 +27,8 @@ impl Tool for ListEvents {
     const ABOUT: About = About::new("hubs_list_events", "List events", Scope::HubsRead, Kind::Read)
         .describe("Events, past ones included. Descriptions are cut short; hubs_get_event gives the whole.")
         .with_untrusted_text()
-        .ids_from("hubs_list");
+        .ids_from("hubs_list")
+        .shown_in(Card::Events);
     type Input = WhichEvents;
     type Output = Page<Event>;
 
@@ -51,7 +52,9 @@ impl Tool for GetEvent {
     const ABOUT: About = About::new("hubs_get_event", "Get an event", Scope::HubsRead, Kind::Read)
         .describe("One event, with its whole description and its coordinates.")
         .with_untrusted_text()
-        .ids_from("hubs_list_events");
+        .ids_from("hubs_list_events")
+        .tried_with(&[Trial::borrowing("event_id", "hubs_list_events", "/items/0/id")])
+        .shown_in(Card::Events);
     type Input = WhichEvent;
     type Output = EventInFull;
 
@@ -97,7 +100,8 @@ impl Tool for GetPavilion {
     const ABOUT: About = About::new("hubs_get_pavilion", "Get a pavilion", Scope::HubsRead, Kind::Read)
         .describe("One pavilion, with its hub (group), its message and who created it.")
         .with_untrusted_text()
-        .ids_from("hubs_list_pavilions");
+        .ids_from("hubs_list_pavilions")
+        .tried_with(&[Trial::borrowing("pavilion_id", "hubs_list_pavilions", "/items/0/id")]);
     type Input = WhichPavilion;
     type Output = PavilionInFull;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
 use crate::domain::{Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Kind, Tool, Trial};
 use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::hubs::{self, Article, Hub, Post};
@@ -45,7 +45,8 @@ impl Tool for Get {
     const ABOUT: About = About::new("hubs_get", "Get a hub", Scope::HubsRead, Kind::Read)
         .describe("One hub's description and terms. For its posts, use hubs_read_discussions.")
         .with_untrusted_text()
-        .ids_from("hubs_list");
+        .ids_from("hubs_list")
+        .tried_with(&[Trial::borrowing("hub", "hubs_list", "/items/0/id")]);
     type Input = WhichHub;
     type Output = Hub;
 
@@ -73,7 +74,8 @@ impl Tool for ListMembers {
     const ABOUT: About = About::new("hubs_list_members", "List a hub's members", Scope::HubsRead, Kind::Read)
         .describe("The people in one hub, with their user ids.")
         .with_untrusted_text()
-        .ids_from("hubs_list");
+        .ids_from("hubs_list")
+        .tried_with(&[Trial::borrowing("hub_id", "hubs_list", "/items/0/id")]);
     type Input = InHub;
     type Output = Page<User>;
 
@@ -94,7 +96,8 @@ impl Tool for ReadDiscussions {
     const ABOUT: About = About::new("hubs_read_discussions", "Read a hub's posts", Scope::HubsRead, Kind::Read)
         .describe("One hub's wall posts and news articles. For private messages, use messages_list.")
         .with_untrusted_text()
-        .ids_from("hubs_list");
+        .ids_from("hubs_list")
+        .tried_with(&[Trial::borrowing("hub_id", "hubs_list", "/items/0/id")]);
     type Input = InHub;
     type Output = Discussions;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
 use crate::domain::{Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Card, Kind, Tool, Trial};
 use crate::upstream::hubid::wallet;
 use crate::upstream::{Market, MarketObject, Service};
 
@@ -23,7 +23,8 @@ impl Tool for GetPrice {
         .describe(
             "Ven's exchange rates now, and the basket of assets behind it. For past rates, use ven_get_rate_history.",
         )
-        .needs(Service::Rates);
+        .needs(Service::Rates)
+        .shown_in(Card::Rates);
     type Input = NoArguments;
     type Output = Price;
 
@@ -47,7 +48,9 @@ impl Tool for GetRateHistory {
     const ABOUT: About = About::new("ven_get_rate_history", "Get Ven's rate history", Scope::VenRead, Kind::Read)
         .describe("A summary of Ven's past rate against one currency. For the rate now, use ven_get_price.")
         .needs(Service::Rates)
-        .ids_from("ven_get_price");
+        .ids_from("ven_get_price")
+        .tried_with(&[Trial::with(r#"{"currency":"USD"}"#)])
+        .shown_in(Card::Rates);
     type Input = Against;
     type Output = MarketObject;
 

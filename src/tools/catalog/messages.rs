@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::domain::{Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Kind, Tool, Trial};
 use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::messages::{self, Alert, AlertFilter, Mailbox, Message, Thread};
@@ -24,7 +24,8 @@ impl Tool for List {
         .describe(
             "The caller's private conversations, each with its last message. To read one, use messages_get_thread.",
         )
-        .with_untrusted_text();
+        .with_untrusted_text()
+        .tried_with(&[Trial::with(r#"{"box":"all"}"#)]);
     type Input = WhichThreads;
     type Output = Page<Thread>;
 
@@ -48,7 +49,8 @@ impl Tool for GetThread {
     const ABOUT: About = About::new("messages_get_thread", "Read a conversation", Scope::MessagesRead, Kind::Read)
         .describe("The messages of one private conversation.")
         .with_untrusted_text()
-        .ids_from("messages_list");
+        .ids_from("messages_list")
+        .tried_with(&[Trial::borrowing("thread_id", "messages_list", "/items/0/thread")]);
     type Input = WhichThread;
     type Output = Page<Message>;
 
@@ -70,7 +72,8 @@ pub struct WhichAlerts {
 impl Tool for ListAlerts {
     const ABOUT: About = About::new("messages_list_alerts", "List alerts", Scope::MessagesRead, Kind::Read)
         .describe("The caller's notifications. For messages from people, use messages_list.")
-        .with_untrusted_text();
+        .with_untrusted_text()
+        .tried_with(&[Trial::with(r#"{"filter":"all"}"#)]);
     type Input = WhichAlerts;
     type Output = Page<Alert>;
 

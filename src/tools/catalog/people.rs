@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{HubId, PrincipalKind, Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Kind, Tool, Trial};
 use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::people::{self, Direction, FriendRequest, Me, User};
@@ -60,7 +60,7 @@ pub struct Query {
 impl Tool for Search {
     const ABOUT: About = About::new("hubid_search", "Search for people", Scope::ProfileRead, Kind::Read)
         .describe("Find anyone on Hub Culture, and the user id that other tools take. For the caller's friends, use hubid_list_friends.")
-        .with_untrusted_text();
+        .with_untrusted_text().tried_with(&[Trial::borrowing("search", "hubid_get_profile", "/name")]);
     type Input = Query;
     type Output = Page<User>;
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
 use crate::domain::{Scope, ToolError, Ven};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Kind, Tool, Trial};
 use crate::upstream::Service;
 use crate::upstream::hubid::people;
 use crate::upstream::payments::{self, Buyer, Order, Quote};
@@ -29,7 +29,8 @@ pub struct GetQuote;
 impl Tool for GetQuote {
     const ABOUT: About = About::new("ven_purchase_quote", "Quote a Ven purchase", Scope::VenRead, Kind::Read)
         .describe("What buying an amount of Ven would cost. It orders nothing; ven_create_purchase_order does.")
-        .needs(Service::Payments);
+        .needs(Service::Payments)
+        .tried_with(&[Trial::with(r#"{"ven_amount":110,"currency":"USD"}"#)]);
     type Input = Purchase;
     type Output = Quote;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::NoArguments;
 use crate::actions::Mandate;
 use crate::domain::{Scope, ToolError, Ven};
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Card, Kind, Tool, Trial};
 use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::wallet::{self, Balance, Transaction};
@@ -29,7 +29,8 @@ struct Allowance {
 
 impl Tool for GetBalance {
     const ABOUT: About = About::new("ven_get_balance", "Get the Ven balance", Scope::VenRead, Kind::Read)
-        .describe("The caller's Ven balance, and how much ven_send may still move: per send, and in these 24 hours.");
+        .describe("The caller's Ven balance, and how much ven_send may still move: per send, and in these 24 hours.")
+        .shown_in(Card::Wallet);
     type Input = NoArguments;
     type Output = Wallet;
 
@@ -52,7 +53,8 @@ pub struct ListTransactions;
 impl Tool for ListTransactions {
     const ABOUT: About = About::new("ven_list_transactions", "List Ven transactions", Scope::VenRead, Kind::Read)
         .describe("Ven that the caller sent and received, the newest first. It shows whether a send went through.")
-        .with_untrusted_text();
+        .with_untrusted_text()
+        .shown_in(Card::Wallet);
     type Input = Paging;
     type Output = Page<Transaction>;
 
@@ -74,7 +76,8 @@ impl Tool for GetTransaction {
     const ABOUT: About = About::new("ven_get_transaction", "Get a Ven transaction", Scope::VenRead, Kind::Read)
         .describe("One of the caller's Ven transactions.")
         .with_untrusted_text()
-        .ids_from("ven_list_transactions");
+        .ids_from("ven_list_transactions")
+        .tried_with(&[Trial::borrowing("transaction_id", "ven_list_transactions", "/items/0/id")]);
     type Input = WhichTransaction;
     type Output = Transaction;
 

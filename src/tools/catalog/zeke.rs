@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::abridge;
 use crate::domain::{DAY, Scope, ToolError};
 use crate::secrets::Purpose;
-use crate::tools::{About, Call, Kind, Tool};
+use crate::tools::{About, Call, Kind, Tool, Trial};
 use crate::upstream::hubid::hubs::{self, Article, Event, FeedName, Pavilion, StoreItem};
 use crate::upstream::{Feed, Lenient, Service};
 
@@ -41,7 +41,8 @@ impl Tool for Ask {
         )
         .with_untrusted_text()
         .needs(Service::Zeke)
-        .streaming();
+        .streaming()
+        .tried_with(&[Trial::with(r#"{"message":"What is Ven?"}"#)]);
     type Input = Question;
     type Output = Answer;
 
@@ -114,7 +115,13 @@ impl Tool for ListKnowledge {
             "The start of one of Hub Culture's public feeds, across the whole network. For one hub's, use \
              hubs_list_events or hubs_read_discussions.",
         )
-        .with_untrusted_text();
+        .with_untrusted_text()
+        .tried_with(&[
+            Trial::with(r#"{"feed":"events"}"#).labelled("events"),
+            Trial::with(r#"{"feed":"news"}"#).labelled("news"),
+            Trial::with(r#"{"feed":"pavilions"}"#).labelled("pavilions"),
+            Trial::with(r#"{"feed":"store-items"}"#).labelled("store-items"),
+        ]);
     type Input = WhichFeed;
     type Output = Knowledge;
 

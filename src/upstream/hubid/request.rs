@@ -42,7 +42,7 @@ pub struct Request<T> {
 }
 
 impl<T> Request<T> {
-    pub(super) fn to(method: Method, target: Target) -> Self {
+    pub fn to(method: Method, target: Target) -> Self {
         Self { method, target, body: None, auth: Auth::Caller, data: PhantomData }
     }
 
@@ -52,19 +52,19 @@ impl<T> Request<T> {
         Some(Self::to(Method::GET, target))
     }
 
-    pub(super) fn get(path: impl Into<String>) -> Self {
+    pub fn get(path: impl Into<String>) -> Self {
         Self::to(Method::GET, Target::new(path))
     }
 
-    pub(super) fn with_body(method: Method, path: impl Into<String>, body: &impl Serialize) -> Self {
+    pub fn with_body(method: Method, path: impl Into<String>, body: &impl Serialize) -> Self {
         Self { body: serde_json::to_vec(body).ok().map(Bytes::from), ..Self::to(method, Target::new(path)) }
     }
 
-    pub(super) fn query(self, name: &str, value: Option<impl std::fmt::Display>) -> Self {
+    pub fn query(self, name: &str, value: Option<impl std::fmt::Display>) -> Self {
         Self { target: self.target.query(name, value), ..self }
     }
 
-    pub(super) fn paged(self, paging: Paging) -> Self {
+    pub fn paged(self, paging: Paging) -> Self {
         self.query("offset", paging.offset).query("limit", paging.limit)
     }
 
