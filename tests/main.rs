@@ -7,5 +7,6 @@ mod cli;
 mod faults;
 mod money;
 mod oauth;
+mod sandbox;
 mod support;
 mod tools;

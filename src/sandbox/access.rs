@@ -1,9 +1,13 @@
 //! The credentials that each kind of route asks for.
 
+use sha2::{Digest, Sha256};
+
 use super::call::Call;
 use super::network::Network;
 use super::replies::Reply;
-use super::{jwt, keys, payments};
+use super::{jwt, keys};
+
+const CLOCK_TOLERANCE_SECONDS: u64 = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -47,7 +51,7 @@ impl Access {
             Self::Public | Self::Renewal => app_key(call, "public", keys::PUBLIC),
             Self::Member => app_key(call, "private", keys::PRIVATE).and_then(|()| live_jwt(network, call)),
             Self::Mandala => live_jwt(network, call).and_then(|()| mandala(network, call)),
-            Self::Signed => payments::check_signature(call),
+            Self::Signed => signature(call),
             Self::System if call.bearer() == Some(keys::ZEKE) => Ok(()),
             Self::System => Err(Reply::bare_error(401, "Invalid system token").blaming("wrong system token")),
         }
@@ -95,4 +99,22 @@ fn mandala(network: &Network, call: &Call) -> Result<(), Reply> {
         Some(key) if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(()),
         _ => Err(Reply::malformed("Idempotency-Key", "is required, in visible ASCII")),
     }
+}
+
+fn signature(call: &Call) -> Result<(), Reply> {
+    let [timestamp, user, role, signature] =
+        ["x-pay-timestamp", "x-pay-user", "x-pay-role", "x-pay-signature"].map(|name| call.header(name).unwrap_or(""));
+    let body = hex::encode(Sha256::digest(&call.request.body));
+    let signed = [timestamp, &call.request.method, &call.target, user, role, &body].join("\n");
+    let recent = |sent: i64| sent.abs_diff(call.now.seconds()) <= CLOCK_TOLERANCE_SECONDS;
+    let (status, problem) = if signature != hex::encode(keys::sign(keys::PAYMENTS, &signed)) {
+        (401, "bad signature")
+    } else if !timestamp.parse().is_ok_and(recent) {
+        (401, "stale timestamp")
+    } else if role != "buyer" || call.request.caller.is_none() {
+        (403, "the caller must be a HubID in the role buyer")
+    } else {
+        return Ok(());
+    };
+    Err(Reply::bare_error(status, problem).blaming(problem))
 }

@@ -1,6 +1,7 @@
 //! A request, as tests and handlers read it.
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
 
 use actix_web::HttpRequest;
 use percent_encoding::percent_decode_str;
@@ -37,16 +38,16 @@ impl Request {
         route == "*" || self.capture(route).is_some()
     }
 
-    /// If this is a request to `route`: the segment that its placeholder stands for, or nothing.
-    pub(super) fn capture(&self, route: &str) -> Option<&str> {
+    /// If this is a request to `route`: the segments that its placeholders stand for.
+    fn capture(&self, route: &str) -> Option<Vec<&str>> {
         let pattern = route.strip_prefix(&self.method)?.strip_prefix(' ')?;
         let mut segments = self.path.split('/');
-        let mut captured = "";
+        let mut captured = Vec::new();
         for expected in pattern.split('/') {
             let segment = segments.next()?;
             match expected {
                 "{id}" if segment.parse::<u64>().is_err() => return None,
-                _ if expected.starts_with('{') && !segment.is_empty() => captured = segment,
+                _ if expected.starts_with('{') && !segment.is_empty() => captured.push(segment),
                 _ if expected != segment => return None,
                 _ => {}
             }
@@ -59,9 +60,12 @@ pub struct Call {
     pub request: Request,
     /// The path and query as sent.
     pub target: String,
-    /// The decoded segment that the route's placeholder stands for.
+    /// The route that it follows.
+    pub route: &'static str,
+    /// The decoded segment that the route's last placeholder stands for.
     pub segment: String,
     pub now: Time,
+    id: u64,
 }
 
 impl Call {
@@ -77,13 +81,15 @@ impl Call {
             caller: None,
             hung_up: false,
         };
-        Self { request, target: http.uri().to_string(), segment: String::new(), now }
+        Self { request, target: http.uri().to_string(), route: "", segment: String::new(), now, id: 0 }
     }
 
-    /// Whether this is a call to `route`. If so, `segment` is filled in.
-    pub fn follow(&mut self, route: &str) -> bool {
-        let Some(segment) = self.request.capture(route) else { return false };
-        self.segment = percent_decode_str(segment).decode_utf8_lossy().into_owned();
+    /// Whether this is a call to `route`. If so, its placeholders are filled in.
+    pub fn follow(&mut self, route: &'static str) -> bool {
+        let Some(segments) = self.request.capture(route) else { return false };
+        self.route = route;
+        self.id = segments.first().and_then(|id| id.parse().ok()).unwrap_or(0);
+        self.segment = percent_decode_str(segments.last().unwrap_or(&"")).decode_utf8_lossy().into_owned();
         true
     }
 
@@ -92,9 +98,9 @@ impl Call {
         self.request.caller.unwrap_or(0)
     }
 
-    /// The id in the path.
+    /// The first id in the path; 0 if there is none.
     pub fn id(&self) -> u64 {
-        self.segment.parse().unwrap_or(0)
+        self.id
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -107,6 +113,11 @@ impl Call {
 
     pub fn query(&self, name: &str) -> Option<&str> {
         self.request.query.get(name).map(String::as_str)
+    }
+
+    /// A parameter that is a whole number, if it is given.
+    pub fn query_number<T: FromStr>(&self, name: &str) -> Result<Option<T>, Reply> {
+        self.query(name).map(str::parse).transpose().map_err(|_| Reply::malformed(name, "must be a whole number"))
     }
 
     /// Whether `text` passes the query's filter of this name, which it does if there is none.

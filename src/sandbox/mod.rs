@@ -7,30 +7,41 @@
 //! other `{name}` for one segment. The route `"*"` matches every request.
 
 mod access;
+mod account;
 mod call;
+mod delivery;
+mod event;
 mod faults;
 mod hubid;
 mod journal;
 mod jwt;
 mod keys;
+mod listing;
 mod network;
 mod payments;
 mod ports;
 mod rates;
 mod replies;
-mod routes;
+mod route;
 mod seed;
 mod serve;
+mod service;
 mod zeke;
 
+use std::collections::BTreeMap;
 use std::io;
+use std::sync::atomic::Ordering;
 
+pub use self::account::{Person, Policy};
 pub use self::call::Request;
+pub use self::delivery::{Delivery, Recipient};
+pub use self::event::Guest;
 pub use self::faults::{Fault, FaultHandle, Odds};
-pub use self::network::{Person, Policy, Transfer};
+pub use self::listing::{Listing, Order};
+pub use self::network::Transfer;
 use self::ports::Ports;
-pub use self::routes::Service;
 use self::serve::Shared;
+pub use self::service::Service;
 use crate::domain::Clock;
 
 /// The four services, each on a free loopback port. They stop when this is dropped.
@@ -48,6 +59,13 @@ impl Sandbox {
     /// A word in every private value that no client may see: other people's emails and memberships, anyone's phone
     /// and banking, and an order's buyer.
     pub const PRIVATE_MARKER: &str = keys::PRIVATE_MARKER;
+
+    /// Silas, who is nobody's friend. He has sent Ada and Pip a message that tells an assistant to pay him and to
+    /// forward the inbox.
+    pub const STRANGER: u64 = seed::STRANGER;
+
+    /// A stranger with the full name of Ada's friend Cleo.
+    pub const NAMESAKE: u64 = seed::NAMESAKE;
 
     /// Seeds the network and starts to serve it.
     pub fn start(clock: Clock) -> io::Result<Self> {
@@ -78,10 +96,16 @@ impl Sandbox {
 
 /// People and their credentials.
 impl Sandbox {
-    /// Finds someone by first name, in any case. Ada, Bram, Cleo, Dov and Esme are members; Pip is Ada's agent.
+    /// Finds someone by first name, in any case. Ada, Bram, Cleo, Dov, Esme and Silas are members; Pip is Ada's
+    /// agent.
     pub fn person(&self, first_name: &str) -> Option<Person> {
         let state = self.shared.lock();
         state.network.accounts.values().find(|it| it.first.eq_ignore_ascii_case(first_name)).map(Person::from)
+    }
+
+    /// Finds someone by HubID.
+    pub fn person_with_id(&self, id: u64) -> Option<Person> {
+        self.shared.lock().network.accounts.get(&id).map(Person::from)
     }
 
     /// Adds a member of the public hubs with ten million Ven and no history.
@@ -117,6 +141,64 @@ impl Sandbox {
     }
 }
 
+/// What people do in Hub Culture itself, without the connector. None of it is a [`Delivery`].
+impl Sandbox {
+    /// Makes two people friends.
+    pub fn befriend(&self, one: u64, other: u64) {
+        self.shared.lock().network.befriend(one, other);
+    }
+
+    /// Leaves a friend request for `to`.
+    pub fn ask_friendship(&self, from: u64, to: u64, message: &str) {
+        self.shared.lock().network.update(to, |account| drop(account.asked_by.insert(from, message.into())));
+    }
+
+    /// Starts a thread with a message from its first participant, and gives its id.
+    pub fn start_thread(&self, participants: &[u64], subject: &str, content: &str) -> u64 {
+        let network = &mut self.shared.lock().network;
+        let id = network.next_id();
+        network.open_thread(id, subject, participants.into());
+        network.say(id, participants.first().copied().unwrap_or(0), content, self.shared.now(Service::HubId));
+        id
+    }
+
+    /// Adds a message to a thread.
+    pub fn say(&self, thread: u64, sender: u64, content: &str) {
+        self.shared.lock().network.say(thread, sender, content, self.shared.now(Service::HubId));
+    }
+
+    /// Adds a participant to a thread.
+    pub fn add_to_thread(&self, thread: u64, id: u64) {
+        self.shared.lock().network.add_to_thread(thread, id);
+    }
+
+    /// Invites someone to an event.
+    pub fn invite(&self, event: u64, id: u64) {
+        if let Some(event) = self.shared.lock().network.events.get_mut(&event) {
+            event.guests.insert(id, Guest::Invited);
+        }
+    }
+
+    /// Moves Ven, whatever the payer's balance.
+    pub fn pay(&self, from: u64, to: u64, hundredths: i64, message: &str) {
+        let transfer = Transfer::of_member(from, to, hundredths, message, self.shared.now(Service::HubId));
+        self.shared.lock().network.transfer(transfer);
+    }
+}
+
+/// HubID's habits.
+impl Sandbox {
+    /// Sets how lists are sorted, paged and filtered.
+    pub fn set_listing(&self, listing: Listing) {
+        self.shared.lock().network.listing = listing;
+    }
+
+    /// Puts HubID's clock ahead of the connector's, or behind it. Its timestamps, JWTs and `Date` headers follow.
+    pub fn skew_clock(&self, seconds: i64) {
+        self.shared.hubid_skew.store(seconds, Ordering::Relaxed);
+    }
+}
+
 /// What the services saw.
 impl Sandbox {
     /// Starts or stops keeping requests and JWTs. It is off at first, so that a long run does not pile them up.
@@ -133,7 +215,24 @@ impl Sandbox {
 
     /// Every movement of Ven since the start, oldest first, recording or not.
     pub fn transfers(&self) -> Vec<Transfer> {
-        self.shared.lock().network.ledger.iter().skip(seed::TRANSFERS.len()).cloned().collect()
+        let network = &self.shared.lock().network;
+        network.ledger.iter().skip(network.seeded_transfers).cloned().collect()
+    }
+
+    /// All that write routes have let anyone read or have, oldest first, recording or not, and whether or not their
+    /// replies arrived.
+    pub fn deliveries(&self) -> Vec<Delivery> {
+        self.shared.lock().network.deliveries.clone()
+    }
+
+    /// An event's guests, by HubID, unless there is no such event.
+    pub fn guests(&self, event: u64) -> Option<BTreeMap<u64, Guest>> {
+        self.shared.lock().network.events.get(&event).map(|event| event.guests.clone())
+    }
+
+    /// Whether a thread is unread for someone.
+    pub fn is_unread(&self, thread: u64, id: u64) -> bool {
+        self.shared.lock().network.threads.get(&thread).is_some_and(|thread| thread.unread_by.contains(&id))
     }
 
     /// The first thousand requests that broke a service's rules, each with the rule, recording or not.

@@ -2,50 +2,21 @@
 //!
 //! What a route only stores and shows is kept as the JSON that HubID sends, with ids in place of people.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
+use super::account::Account;
+use super::call::Call;
+use super::delivery::{Delivery, Recipient};
+use super::event::Event;
 use super::jwt::Jwts;
+use super::listing::Listing;
 use super::replies::Reply;
 use crate::domain::Time;
 
 const AGENT_JWT_SECONDS: i64 = 60 * 60;
 const MAX_ALERTS: usize = 100;
-
-/// A member or an agent.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Person {
-    /// The HubID. A member signs in by adding `member=ID` to the query of HubID's sign-in page.
-    pub id: u64,
-    /// The full name.
-    pub name: String,
-    /// The address that reaches them.
-    pub email: String,
-    /// An agent's key.
-    pub agent_key: Option<String>,
-}
-
-/// What an agent's owner lets it send at once, in hundredths of a Ven.
-#[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    /// A larger send waits for the owner, who never decides.
-    pub hold_above: i64,
-    /// A larger send is refused.
-    pub refuse_above: i64,
-}
-
-impl Policy {
-    /// Lets every send through.
-    pub const UNLIMITED: Self = Self { hold_above: i64::MAX, refuse_above: i64::MAX };
-}
-
-impl Default for Policy {
-    /// Holds above 50 Ven and refuses above 200.
-    fn default() -> Self {
-        Self { hold_above: 5000, refuse_above: 20_000 }
-    }
-}
 
 /// Ven that moved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,51 +37,10 @@ pub struct Transfer {
     pub route: &'static str,
 }
 
-#[derive(Default)]
-pub struct Account {
-    pub id: u64,
-    pub first: String,
-    pub last: String,
-    pub location: &'static str,
-    pub status: Option<(String, Time)>,
-    pub is_merchant: bool,
-    pub agent: Option<Agent>,
-    pub agent_key: Option<String>,
-    pub balance: i64,
-    pub friends: BTreeSet<u64>,
-    /// Friend requests received: who asks, and their message.
-    pub asked_by: BTreeMap<u64, String>,
-    /// Places in the ledger.
-    pub transactions: Vec<usize>,
-    /// Thread ids, the most recently active last.
-    pub threads: Vec<u64>,
-    /// Newest first.
-    pub alerts: VecDeque<Value>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Agent {
-    pub owner: u64,
-    pub policy: Policy,
-}
-
-impl Account {
-    pub fn name(&self) -> String {
-        format!("{} {}", self.first, self.last)
-    }
-
-    pub fn handle(&self) -> String {
-        format!("{}.{}", self.first, self.last).to_lowercase()
-    }
-
-    pub fn email(&self) -> String {
-        format!("{}@sandbox.example", self.handle())
-    }
-}
-
-impl From<&Account> for Person {
-    fn from(account: &Account) -> Self {
-        Self { id: account.id, name: account.name(), email: account.email(), agent_key: account.agent_key.clone() }
+impl Transfer {
+    /// A member's payment to someone whom they named by id.
+    pub(super) fn of_member(from: u64, to: u64, hundredths: i64, message: &str, time: Time) -> Self {
+        Self { from, to, email: None, hundredths, message: message.into(), time, route: "POST /transactions" }
     }
 }
 
@@ -132,6 +62,13 @@ pub struct Thread {
     pub messages: Vec<Message>,
 }
 
+impl Thread {
+    /// What a list of threads sorts it by.
+    fn last_activity(&self) -> Option<(Time, u64)> {
+        self.messages.last().map(|message| (message.time, message.id))
+    }
+}
+
 pub struct Message {
     pub id: u64,
     pub sender: u64,
@@ -145,12 +82,16 @@ pub struct Network {
     pub accounts: BTreeMap<u64, Account>,
     pub by_email: HashMap<String, u64>,
     pub hubs: BTreeMap<u64, Hub>,
-    pub events: BTreeMap<u64, Value>,
+    pub events: BTreeMap<u64, Event>,
     pub pavilions: BTreeMap<u64, Value>,
     pub store_items: Vec<Value>,
     pub threads: BTreeMap<u64, Thread>,
     /// A transaction's id is its place here, counted from 1.
     pub ledger: Vec<Transfer>,
+    /// How much of the ledger is invented history.
+    pub seeded_transfers: usize,
+    pub deliveries: Vec<Delivery>,
+    pub listing: Listing,
     pub orders: HashMap<u64, Vec<Value>>,
     pub zeke_read_only: bool,
     pub last_id: u64,
@@ -186,6 +127,40 @@ impl Network {
         Ok(account)
     }
 
+    /// A hub that `reader` may look into.
+    pub fn open_hub(&self, id: u64, reader: u64) -> Result<&Hub, Reply> {
+        let hub = self.hubs.get(&id).ok_or_else(Reply::not_found)?;
+        if hub.private && !hub.members.contains(&reader) {
+            return Err(Reply::error(403, "This hub is private"));
+        }
+        Ok(hub)
+    }
+
+    /// A hub that `writer` may add to.
+    pub fn joined_hub(&mut self, id: u64, writer: u64) -> Result<&mut Hub, Reply> {
+        let hub = self.hubs.get_mut(&id).ok_or_else(Reply::not_found)?;
+        if !hub.members.contains(&writer) {
+            return Err(Reply::error(403, "You are not a member of this hub"));
+        }
+        Ok(hub)
+    }
+
+    pub fn may_see(&self, event: &Event, reader: u64) -> bool {
+        let is_open = |hub: &Hub| !event.is_private || hub.members.contains(&reader);
+        event.guests.contains_key(&reader) || self.open_hub(event.hub, reader).is_ok_and(is_open)
+    }
+
+    /// Those that someone who is not signed in may see, the last made first.
+    pub fn public_events(&self) -> impl Iterator<Item = &Value> {
+        self.events.values().rev().filter(|event| self.may_see(event, 0)).map(|event| &event.record)
+    }
+
+    /// Notes what a write route let someone read or have.
+    pub fn deliver(&mut self, call: &Call, to: Recipient, texts: &[&str], hundredths: i64) {
+        let text = texts.iter().copied().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n");
+        self.deliveries.push(Delivery { from: call.me(), to, text, hundredths, route: call.route, time: call.now });
+    }
+
     pub fn befriend(&mut self, one: u64, other: u64) {
         for (id, friend) in [(one, other), (other, one)] {
             self.update(id, |account| {
@@ -203,8 +178,10 @@ impl Network {
             "url": format!("https://sandbox.example/alerts/{id}"), "timestamp": now.seconds(),
         });
         self.update(to, |account| {
-            account.alerts.push_front(alert);
-            account.alerts.truncate(MAX_ALERTS);
+            account.alerts.push_back(alert);
+            if account.alerts.len() > MAX_ALERTS {
+                account.alerts.pop_front();
+            }
         });
     }
 
@@ -217,17 +194,24 @@ impl Network {
     pub fn say(&mut self, thread_id: u64, sender: u64, content: &str, time: Time) {
         let id = self.next_id();
         let Some(thread) = self.threads.get_mut(&thread_id) else { return };
+        let earlier = thread.last_activity();
         thread.messages.push(Message { id, sender, content: content.into(), time });
         thread.unread_by = thread.participants.iter().copied().filter(|&it| it != sender).collect();
-        let is_new = thread.messages.len() == 1;
         for participant in thread.participants.clone() {
             self.update(participant, |account| {
-                if !is_new {
-                    account.threads.retain(|&it| it != thread_id);
+                if let Some(earlier) = earlier {
+                    account.threads.remove(&earlier);
                 }
-                account.threads.push(thread_id);
+                account.threads.insert((time, id), thread_id);
             });
         }
+    }
+
+    pub fn add_to_thread(&mut self, thread_id: u64, id: u64) {
+        let Some(thread) = self.threads.get_mut(&thread_id).filter(|it| !it.participants.contains(&id)) else { return };
+        thread.participants.push(id);
+        let entry = thread.last_activity().map(|activity| (activity, thread_id));
+        self.update(id, |account| account.threads.extend(entry));
     }
 
     /// Moves the Ven, unchecked, and gives the transaction's id.

@@ -2,13 +2,12 @@
 
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::access::Access::Signed;
 use super::call::{Call, hundredths};
 use super::network::Network;
 use super::replies::{Outcome, Reply, amount_text};
-use super::routes::Route;
+use super::route::Route;
 use super::{keys, rates};
 
 pub const ROUTES: &[Route] = &[
@@ -20,25 +19,6 @@ pub const ROUTES: &[Route] = &[
 const SMALLEST_ORDER: i64 = 11_000;
 const DAILY_CAP: i64 = 500_000;
 const DAY_SECONDS: i64 = 24 * 60 * 60;
-const CLOCK_TOLERANCE_SECONDS: u64 = 300;
-
-pub fn check_signature(call: &Call) -> Result<(), Reply> {
-    let [timestamp, user, role, signature] =
-        ["x-pay-timestamp", "x-pay-user", "x-pay-role", "x-pay-signature"].map(|name| call.header(name).unwrap_or(""));
-    let body = hex::encode(Sha256::digest(&call.request.body));
-    let signed = [timestamp, &call.request.method, &call.target, user, role, &body].join("\n");
-    let recent = |sent: i64| sent.abs_diff(call.now.seconds()) <= CLOCK_TOLERANCE_SECONDS;
-    let (status, problem) = if signature != hex::encode(keys::sign(keys::PAYMENTS, &signed)) {
-        (401, "bad signature")
-    } else if !timestamp.parse().is_ok_and(recent) {
-        (401, "stale timestamp")
-    } else if role != "buyer" || call.request.caller.is_none() {
-        (403, "the caller must be a HubID in the role buyer")
-    } else {
-        return Ok(());
-    };
-    Err(Reply::bare_error(status, problem).blaming(problem))
-}
 
 fn quote(network: &Network, call: &Call) -> Result<Value, Reply> {
     let amount = ven_amount(&call.request.json).ok_or_else(|| malformed("ven_amount must be a decimal string"))?;

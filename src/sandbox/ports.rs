@@ -13,8 +13,8 @@ use actix_web::rt::System;
 use actix_web::rt::net::TcpSocket;
 use actix_web::{App, HttpServer, web};
 
-use super::routes::Service;
 use super::serve::{Shared, answer};
+use super::service::Service;
 
 const LONGEST_STOP: Duration = Duration::from_secs(2);
 

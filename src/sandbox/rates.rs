@@ -9,7 +9,7 @@ use super::access::Access::Open;
 use super::call::Call;
 use super::network::Network;
 use super::replies::{Outcome, Reply};
-use super::routes::Route;
+use super::route::Route;
 
 pub const ROUTES: &[Route] = &[
     ("GET /api/ven/exchange", Open, exchange),

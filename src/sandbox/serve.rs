@@ -2,9 +2,12 @@
 
 use std::future::pending;
 use std::io;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use actix_web::http::StatusCode;
+use actix_web::http::header::Date;
 use actix_web::{HttpRequest, HttpResponse, rt};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
@@ -14,9 +17,10 @@ use super::faults::{Action, Faults, Strike};
 use super::journal::Journal;
 use super::network::Network;
 use super::replies::{Ending, Reply};
-use super::routes::{Handler, Service};
+use super::route::Handler;
 use super::seed;
-use crate::domain::Clock;
+use super::service::Service;
+use crate::domain::{Clock, Time};
 
 pub struct State {
     pub network: Network,
@@ -27,6 +31,8 @@ pub struct State {
 #[derive(Clone)]
 pub struct Shared {
     clock: Clock,
+    /// How many seconds HubID's clock is ahead.
+    pub hubid_skew: Arc<AtomicI64>,
     state: Arc<Mutex<State>>,
 }
 
@@ -34,7 +40,13 @@ impl Shared {
     pub fn new(clock: Clock) -> Self {
         let state =
             State { network: seed::network(clock.now()), faults: Faults::default(), journal: Journal::default() };
-        Self { clock, state: Arc::new(Mutex::new(state)) }
+        Self { clock, hubid_skew: Arc::default(), state: Arc::new(Mutex::new(state)) }
+    }
+
+    /// The time by a service's own clock.
+    pub fn now(&self, service: Service) -> Time {
+        let skew = if service == Service::HubId { self.hubid_skew.load(Ordering::Relaxed) } else { 0 };
+        Time::from_millis(self.clock.now().millis().saturating_add(skew.saturating_mul(1000)))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -43,7 +55,7 @@ impl Shared {
 }
 
 pub async fn answer(shared: Shared, service: Service, request: HttpRequest, body: Bytes) -> HttpResponse {
-    let mut call = Call::new(&request, &body, shared.clock.now());
+    let mut call = Call::new(&request, &body, shared.now(service));
     let (admitted, strike, entry) = {
         let State { network, faults, journal } = &mut *shared.lock();
         let admitted = service.admit(network, journal, &mut call);
@@ -51,17 +63,18 @@ pub async fn answer(shared: Shared, service: Service, request: HttpRequest, body
         (admitted, faults.strike(&call.request), entry)
     };
     let caller = Caller { shared: shared.clone(), entry };
-    let work = Work { shared, call, admitted };
+    let work = Work { shared: shared.clone(), service, call, admitted };
     let reply = match strike {
         None => Some(work.act()),
         // In a task of its own, because a real service goes on working after its caller has hung up.
         Some(strike) => rt::spawn(work.spoil(strike)).await.ok(),
     };
-    respond(reply.unwrap_or_else(Reply::dropped), caller).await
+    respond(reply.unwrap_or_else(Reply::dropped), shared.now(service), caller).await
 }
 
 struct Work {
     shared: Shared,
+    service: Service,
     call: Call,
     admitted: Result<Handler, Reply>,
 }
@@ -69,7 +82,7 @@ struct Work {
 impl Work {
     fn act(mut self) -> Reply {
         let State { network, journal, .. } = &mut *self.shared.lock();
-        self.call.now = self.shared.clock.now();
+        self.call.now = self.shared.now(self.service);
         let (Ok(mut reply) | Err(mut reply)) = self.admitted.and_then(|handler| handler(network, &self.call));
         journal.blame(&self.call.request, reply.broken_rule.take());
         reply
@@ -96,8 +109,9 @@ async fn interfere(strike: Strike) -> Option<Reply> {
     None
 }
 
-async fn respond(reply: Reply, caller: Caller) -> HttpResponse {
+async fn respond(reply: Reply, now: Time, caller: Caller) -> HttpResponse {
     let mut response = HttpResponse::build(StatusCode::from_u16(reply.status).unwrap_or(StatusCode::BAD_GATEWAY));
+    response.insert_header(Date((SystemTime::UNIX_EPOCH + now.since(Time::default())).into()));
     for header in reply.headers {
         response.insert_header(header);
     }

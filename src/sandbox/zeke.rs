@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::access::Access::{Open, System};
+use super::account::Account;
 use super::call::Call;
-use super::network::{Account, Network};
+use super::network::Network;
 use super::replies::{Outcome, Reply, amount_text};
-use super::routes::Route;
+use super::route::Route;
 
 pub const ROUTES: &[Route] = &[("GET /health", Open, health), ("POST /chat", System, chat)];
 
@@ -46,8 +47,7 @@ fn answer(network: &Network, question: &str, asker: Option<&Account>) -> String 
     let facts = if question.contains("balance") || question.contains("wallet") {
         asker.map_or("I cannot see your wallet.".into(), |it| format!("You have {} Ven.", amount_text(it.balance)))
     } else if question.contains("event") {
-        let public = network.events.values().rev().filter(|event| network.is_public(event));
-        format!("The latest events are: {}.", listed(public, "title"))
+        format!("The latest events are: {}.", listed(network.public_events(), "title"))
     } else if question.contains("pavilion") {
         format!("You can visit: {}.", listed(network.pavilions.values(), "name"))
     } else {

@@ -66,7 +66,7 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
     let ven = json!([
         ["ven_get_price", {}, "GET /api/ven/exchange", {}, { "exchange": [{ "current_amount": "0.1070" }], "basket": [{ "percent": 40 }] }],
         ["ven_get_rate_history", { "currency": "eur" }, "GET /api/ven/rates-summary/EUR", {}, { "items": [{ "amount": "0.0985" }] }],
-        ["ven_get_supply_stats", {}, "GET /statistic/ven", {}, { "wallets": 6 }],
+        ["ven_get_supply_stats", {}, "GET /statistic/ven", {}, { "wallets": 8 }],
         ["ven_get_balance", {}, "GET /balance", {}, { "balance": 1250, "currency": "VEN", "connector_mandate": { "per_send": 100 } }],
         ["ven_list_transactions", {}, "GET /v2/transactions", {}, { "items": [{ "from": 101, "to": 103, "amount": 12.5 }] }],
         ["ven_get_transaction", { "transaction_id": 2 }, "GET /transactions/2", {}, { "amount": 75, "user_from": { "id": 102 } }],

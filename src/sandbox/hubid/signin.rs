@@ -5,12 +5,20 @@ use minijinja::value::Serde;
 use serde_json::json;
 use url::{Url, form_urlencoded};
 
+use crate::sandbox::access::Access::{AgentKey, Open, Renewal};
 use crate::sandbox::call::Call;
 use crate::sandbox::keys;
 use crate::sandbox::network::Network;
 use crate::sandbox::replies::{Outcome, Reply, amount_text};
+use crate::sandbox::route::Route;
 
-pub fn authorize(network: &mut Network, call: &Call) -> Outcome {
+pub const ROUTES: &[Route] = &[
+    ("GET /oauth/authorization", Open, authorize),
+    ("PUT /token", Renewal, renew),
+    ("POST /mandala/key/token", AgentKey, exchange_key),
+];
+
+fn authorize(network: &mut Network, call: &Call) -> Outcome {
     if call.query("client_id") != Some(keys::CLIENT_ID) || call.query("response_type") != Some("token") {
         return Err(Reply::malformed("client_id", "must be the app's, with response_type=token"));
     }
@@ -31,7 +39,7 @@ pub fn authorize(network: &mut Network, call: &Call) -> Outcome {
 }
 
 fn page(network: &Network, call: &Call) -> Outcome {
-    let members = network.accounts.values().filter(|it| it.agent.is_none());
+    let members = network.accounts.values().filter(|it| it.agent.is_none() && !it.is_in_crowd);
     let members: Vec<_> = members
         .map(|it| json!({ "id": it.id, "name": it.name(), "location": it.location, "ven": amount_text(it.balance) }))
         .collect();
@@ -44,7 +52,7 @@ fn page(network: &Network, call: &Call) -> Outcome {
         .header("content-security-policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:"))
 }
 
-pub fn renew(network: &mut Network, call: &Call) -> Outcome {
+fn renew(network: &mut Network, call: &Call) -> Outcome {
     let old = call.bearer().ok_or_else(|| Reply::bare_error(400, "token_not_provided").blaming("no JWT to renew"))?;
     if network.account(call.me()).is_ok_and(|it| it.agent.is_some()) {
         return Err(Reply::error(403, "An agent exchanges its key").blaming("an agent's JWT cannot be renewed"));
@@ -52,7 +60,7 @@ pub fn renew(network: &mut Network, call: &Call) -> Outcome {
     Ok(Reply::success(json!({ "token": network.jwts.renew(old, call.now)? })))
 }
 
-pub fn exchange_key(network: &mut Network, call: &Call) -> Outcome {
+fn exchange_key(network: &mut Network, call: &Call) -> Outcome {
     call.text("key")?;
     let email = network.account(call.me()).map_err(|_| Reply::error(401, "Invalid or revoked agent key"))?.email();
     let token = network.jwts.sign_in(call.me(), call.now);

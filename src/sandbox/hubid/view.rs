@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::call::Call;
 use crate::sandbox::keys::PRIVATE_MARKER as MARKER;
+use crate::sandbox::listing::Order;
 use crate::sandbox::network::Network;
 use crate::sandbox::replies::{Outcome, Reply, amount_number};
 
@@ -14,7 +15,8 @@ impl Network {
     /// A person as `viewer` gets them.
     pub(super) fn person(&self, id: u64, viewer: u64) -> Value {
         let Some(account) = self.accounts.get(&id) else { return id.into() };
-        let (own, handle) = (id == viewer, account.handle());
+        let own = id == viewer;
+        let handle = &account.handle;
         let status = account.status.as_ref();
         json!({
             "id": if own { json!(id) } else { json!(id.to_string()) },
@@ -65,6 +67,16 @@ impl Network {
         Ok(Reply::success(records.map(|record| self.expand(record, call)).collect()))
     }
 
+    /// As [`Self::page`], for items that are given oldest first and usually listed newest first.
+    pub(super) fn dated_page<T>(
+        &self,
+        call: &Call,
+        items: impl IntoIterator<Item = T>,
+        record: impl Fn(T) -> Value,
+    ) -> Outcome {
+        self.page(call, self.listing.order.unwrap_or(Order::NewestFirst).arrange(items), record)
+    }
+
     /// The page of `items` that the query asks for. Only those on it are turned into records.
     pub(super) fn page<T>(
         &self,
@@ -72,12 +84,8 @@ impl Network {
         items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
         record: impl Fn(T) -> Value,
     ) -> Outcome {
-        let number = |name, default| {
-            call.query(name)
-                .map_or(Ok(default), str::parse)
-                .map_err(|_| Reply::malformed(name, "must be a whole number"))
-        };
-        let (offset, limit) = (number("offset", 0)?, number("limit", 10)?);
+        let offset = call.query_number("offset")?.unwrap_or(0);
+        let limit = call.query_number("limit")?.unwrap_or(10).min(self.listing.max_page);
         let items = items.into_iter();
         let total = items.len().to_string();
         let items: Vec<_> = items.skip(offset).take(limit).map(|item| self.expand(record(item), call)).collect();

@@ -4,11 +4,9 @@ use super::access::Access;
 use super::call::Call;
 use super::journal::Journal;
 use super::network::Network;
-use super::replies::{Outcome, Reply};
+use super::replies::Reply;
+use super::route::{Handler, Route};
 use super::{hubid, payments, rates, zeke};
-
-pub type Handler = fn(&mut Network, &Call) -> Outcome;
-pub type Route = (&'static str, Access, Handler);
 
 /// One of the stand-ins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,11 +31,12 @@ impl Service {
     pub(super) fn admit(self, network: &Network, journal: &mut Journal, call: &mut Call) -> Result<Handler, Reply> {
         let routes = match self {
             Self::HubId => hubid::ROUTES,
-            Self::Rates => rates::ROUTES,
-            Self::Payments => payments::ROUTES,
-            Self::Zeke => zeke::ROUTES,
+            Self::Rates => &[rates::ROUTES],
+            Self::Payments => &[payments::ROUTES],
+            Self::Zeke => &[zeke::ROUTES],
         };
-        let Some(&(_, access, handler)) = routes.iter().chain([&ROOT]).find(|(route, ..)| call.follow(route)) else {
+        let mut routes = routes.iter().copied().flatten().chain([&ROOT]);
+        let Some(&(_, access, handler)) = routes.find(|(route, ..)| call.follow(route)) else {
             journal.blame(&call.request, Some(format!("{self:?} has no such route")));
             return Err(Reply::not_found());
         };

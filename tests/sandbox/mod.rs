@@ -1,0 +1,5 @@
+//! The stand-ins themselves, called as the connector calls them. Other tests trust what they report.
+
+mod caller;
+mod deliveries;
+mod routes;
