@@ -83,7 +83,7 @@ pub async fn deliver(
     session: &Arc<Session>,
     transfer: &Transfer,
 ) -> Result<Receipt, ToolError> {
-    let Reply { data, status, affirmed, replayed } =
+    let Reply { data, status, affirmed, replayed, .. } =
         sessions.ask(session, &wallet::send(session.principal.kind, transfer)).await?;
     let said = data.found().unwrap_or_default();
     // Mandala may remember a key for longer than we do, and then answers for the send that it was first used for.

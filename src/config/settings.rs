@@ -11,7 +11,7 @@ use url::{Host, Url};
 
 use super::reader::{Reader, SettingsError};
 use super::sources::Sources;
-use super::values::{self, count, days, flag, header_secret, list, number, seconds, service_url, text};
+use super::values::{self, count, days, flag, header_secret, list, number, proxy_url, seconds, service_url, text};
 use crate::domain::{AskFirst, RedirectRule, RedirectUri, Scopes, Ven, is_loopback};
 use crate::secrets::{EncryptionKey, Keyring, Secret};
 
@@ -46,6 +46,9 @@ pub struct Settings {
     pub half_set_up: Option<[&'static str; 2]>,
     pub upstream_timeout: Duration,
     pub zeke_timeout: Duration,
+    /// A URL, which may hold a password.
+    pub https_proxy: Option<Secret>,
+    pub no_proxy: Option<String>,
     pub caps: Caps,
     pub ask_first: AskFirst,
     pub enabled_scopes: Scopes,
@@ -156,6 +159,9 @@ impl Settings {
         let half_set_up = services.into_iter().find(|[url, secret]| r.is_set(url) && !r.is_set(secret));
         let upstream_timeout = r.or("UPSTREAM_TIMEOUT_SECONDS", "20", seconds(1..=600));
         let zeke_timeout = r.or("ZEKE_TIMEOUT_SECONDS", "120", seconds(1..=3600));
+        // Other programs read these two in lower case as well, so that is how many machines set them.
+        let https_proxy = r.optional("HTTPS_PROXY", proxy_url).or_else(|| r.optional("https_proxy", proxy_url));
+        let no_proxy = r.optional("NO_PROXY", text).or_else(|| r.optional("no_proxy", text));
         let caps = Caps::read(r);
         let ask_first = r.or("ASK_FIRST", "new", |name| name.parse().map_err(|_| "must be new, always or never"));
 
@@ -209,6 +215,8 @@ impl Settings {
             half_set_up,
             upstream_timeout,
             zeke_timeout,
+            https_proxy,
+            no_proxy,
             caps,
             ask_first,
             enabled_scopes,

@@ -82,6 +82,15 @@ pub fn service_url(value: &str) -> Parsed<Url> {
     url.ok_or("must be an http or https URL, with no password or query".into())
 }
 
+/// A bare host and port is taken as http, as curl takes it.
+pub fn proxy_url(value: &str) -> Parsed<Secret> {
+    let url = Url::parse(&if value.contains("://") { value.into() } else { format!("http://{value}") });
+    let url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
+    let url = url.filter(|url| url.query().is_none() && url.fragment().is_none());
+    url.map(|url| url.as_str().into())
+        .ok_or("must be http://USER:PASSWORD@HOST:PORT or https://…, with odd characters percent-encoded".into())
+}
+
 pub fn public_url(value: &str) -> Parsed<Url> {
     let url = service_url(value)?;
     if url.scheme() == "http" && !is_loopback(&url) {

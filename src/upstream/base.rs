@@ -1,62 +1,53 @@
-use bytes::Bytes;
-use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HOST, USER_AGENT};
-use http::uri::{Authority, Scheme};
-use http::{HeaderMap, HeaderValue, Method, Uri};
-use url::{Position, Url};
+//! A service's URL, and the requests that are made from it.
 
-use super::Cause;
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE};
+use http::{HeaderValue, Method};
+use reqwest::Request;
+use url::Url;
+
+use super::failure::Cause;
 use super::target::Target;
-use super::transport::{AGENT, Outgoing};
 
 pub const JSON: HeaderValue = HeaderValue::from_static("application/json");
+/// Just under the longest URL that can be sent.
+const MAX_URL_BYTES: usize = 65_000;
 
-/// A service's URL, taken apart once so that no request parses it again.
 pub struct Base {
-    scheme: Scheme,
-    authority: Authority,
-    host: HeaderValue,
-    /// Any path that the URL has.
-    prefix: String,
+    /// With no slash at its end.
+    url: String,
 }
 
 impl Base {
-    pub fn new(url: &Url) -> Result<Self, http::Error> {
-        let authority = &url[Position::BeforeHost..Position::AfterPort];
-        Ok(Self {
-            scheme: url.scheme().parse()?,
-            authority: authority.parse()?,
-            host: authority.parse()?,
-            prefix: url.path().trim_end_matches('/').into(),
-        })
+    pub fn new(url: &Url) -> Self {
+        Self { url: url.as_str().trim_end_matches('/').into() }
     }
 
-    pub fn uri(&self, target: &Target) -> Result<Uri, Cause> {
-        let uri = Uri::builder().scheme(self.scheme.clone()).authority(self.authority.clone());
-        // Only its length can be wrong, since a caller's text is encoded.
-        let too_long = || Cause::Refused { status: 414, reason: "the text is too long to ask for".into() };
-        uri.path_and_query([&self.prefix, target.as_str()].concat()).build().map_err(|_| too_long())
+    pub fn uri(&self, target: &Target) -> Result<Url, Cause> {
+        let url = [&self.url, target.as_str()].concat();
+        if url.len() > MAX_URL_BYTES {
+            return Err(Cause::Refused { status: 414, reason: "the text is too long to ask for".into() });
+        }
+        Url::parse(&url).map_err(|error| Cause::Unreached(error.to_string()))
     }
 
-    pub fn get(&self, path: &str) -> Result<Outgoing, Cause> {
+    pub fn get(&self, path: &str) -> Result<Request, Cause> {
         self.request(Method::GET, &Target::new(path), None)
     }
 
     /// A request for JSON, with a body of JSON if it has one.
-    pub fn request(&self, method: Method, target: &Target, body: Option<Bytes>) -> Result<Outgoing, Cause> {
-        let mut headers = HeaderMap::with_capacity(6);
-        headers.insert(HOST, self.host.clone());
-        headers.insert(USER_AGENT, HeaderValue::from_static(AGENT));
+    pub fn request(&self, method: Method, target: &Target, body: Option<Bytes>) -> Result<Request, Cause> {
+        let is_get = method == Method::GET;
+        let mut request = Request::new(method, self.uri(target)?);
+        let headers = request.headers_mut();
         headers.insert(ACCEPT, JSON);
         if body.is_some() {
             headers.insert(CONTENT_TYPE, JSON);
-        } else if method != Method::GET {
+        } else if !is_get {
             // Some load balancers refuse a PUT without it.
             headers.insert(CONTENT_LENGTH, 0.into());
         }
-        let mut request = Outgoing::new(body.unwrap_or_default().into());
-        *request.method_mut() = method;
-        *request.uri_mut() = self.uri(target)?;
-        *request.headers_mut() = headers;
+        *request.body_mut() = body.map(Into::into);
         Ok(request)
     }
 }

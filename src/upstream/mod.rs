@@ -4,14 +4,20 @@
 mod lenient;
 
 mod base;
+mod budget;
+mod classify;
 mod failure;
+mod flights;
+mod health;
 pub mod hubid;
 mod lists;
 mod market;
 pub mod payments;
 pub mod rates;
 mod reply;
+mod response;
 mod target;
+mod text;
 mod transport;
 mod values;
 pub mod zeke;
@@ -23,9 +29,11 @@ pub use lenient::{Lenient, Reading};
 pub use lists::{Feed, Page};
 pub use market::{Market, MarketObject};
 pub use reply::Reply;
-pub use transport::{Http, read_body};
+pub use response::read_body;
+pub use transport::Http;
 pub use values::Amount;
 
+use self::health::Health;
 use crate::config::Settings;
 use crate::domain::Clock;
 use crate::telemetry::metrics::Metrics;
@@ -40,14 +48,17 @@ pub struct Upstream {
 
 impl Upstream {
     pub fn new(settings: &Settings, clock: Clock, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
-        let http = Arc::new(Http::new(settings.upstream_timeout, metrics)?);
-        let payments = |service| payments::Client::new(http.clone(), service, clock.clone());
-        let zeke = |service| zeke::Client::new(http.clone(), service, settings.zeke_timeout, clock.clone());
+        let http = Arc::new(Http::new(settings)?);
+        let health = |service| Health::new(service, metrics.clone());
+        let payments = |service| payments::Client::new(http.clone(), health(Service::Payments), service, clock.clone());
+        let zeke = |service| {
+            zeke::Client::new(http.clone(), health(Service::Zeke), service, settings.zeke_timeout, clock.clone())
+        };
         Ok(Self {
-            hubid: hubid::Client::new(http.clone(), &settings.hubid)?,
-            rates: rates::Client::new(http.clone(), &settings.rates_url)?,
-            payments: settings.payments.as_ref().map(payments).transpose()?,
-            zeke: settings.zeke.as_ref().map(zeke).transpose()?,
+            hubid: hubid::Client::new(http.clone(), health(Service::HubId), &settings.hubid)?,
+            rates: rates::Client::new(http.clone(), health(Service::Rates), &settings.rates_url),
+            payments: settings.payments.as_ref().map(payments),
+            zeke: settings.zeke.as_ref().map(zeke),
             http,
         })
     }

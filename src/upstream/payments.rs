@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use hmac::{Hmac, KeyInit, Mac};
 use http::Method;
 use http::header::CONTENT_TYPE;
@@ -9,11 +10,12 @@ use serde::Serialize;
 use sha2::Sha256;
 
 use super::base::{Base, JSON};
-use super::reply::{Asked, interpret};
+use super::classify::{self, Asked};
+use super::health::Health;
 use super::target::Target;
-use super::transport::{Outgoing, secret_header};
+use super::transport::secret_header;
 use super::values::Moment;
-use super::{Cause, Failure, Http, Lenient, Page, Service};
+use super::{Cause, Failure, Http, Lenient, Page};
 use crate::config;
 use crate::domain::{Clock, HubId, Ven};
 use crate::secrets::{Digest, Secret};
@@ -79,29 +81,52 @@ struct Purchase {
     buyer: Option<Buyer>,
 }
 
+enum Endpoint {
+    Quote(Purchase),
+    ListOrders,
+    CreateOrder(Purchase),
+}
+
+impl Endpoint {
+    fn parts(&self) -> (Method, &'static str, Option<&Purchase>) {
+        match self {
+            Self::Quote(purchase) => (Method::POST, "/v1/quote", Some(purchase)),
+            Self::ListOrders => (Method::GET, "/v1/orders", None),
+            Self::CreateOrder(purchase) => (Method::POST, "/v1/orders", Some(purchase)),
+        }
+    }
+
+    fn is_write(&self) -> bool {
+        matches!(self, Self::CreateOrder(_))
+    }
+}
+
 pub struct Client {
     http: Arc<Http>,
+    health: Health,
     base: Base,
     secret: Secret,
     clock: Clock,
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, service: &config::Service, clock: Clock) -> Result<Self, http::Error> {
-        Ok(Self { http, base: Base::new(&service.url)?, secret: service.secret.clone(), clock })
+    pub(super) fn new(http: Arc<Http>, health: Health, service: &config::Service, clock: Clock) -> Self {
+        Self { http, health, base: Base::new(&service.url), secret: service.secret.clone(), clock }
     }
 
     pub async fn quote(&self, user: HubId, amount: Ven, currency: String) -> Result<Quote, Failure> {
-        self.ask(user, "/v1/quote", Some(Purchase { ven_amount: amount.to_string(), currency, buyer: None })).await
+        self.ask(user, Endpoint::Quote(Purchase { ven_amount: amount.to_string(), currency, buyer: None })).await
     }
 
     pub async fn orders(&self, user: HubId) -> Result<Page<Order>, Failure> {
-        self.ask(user, "/v1/orders", None).await
+        self.ask(user, Endpoint::ListOrders).await
     }
 
+    /// During an outage, the order does not leave.
     pub async fn order(&self, user: HubId, amount: Ven, currency: String, buyer: Buyer) -> Result<Order, Failure> {
+        self.health.admit_write(self.orders(user)).await?;
         let purchase = Purchase { ven_amount: amount.to_string(), currency, buyer: Some(buyer) };
-        self.ask(user, "/v1/orders", Some(purchase)).await
+        self.ask(user, Endpoint::CreateOrder(purchase)).await
     }
 
     /// A signed request needs a real buyer, so only `doctor --agent-key-file` can try the secret.
@@ -109,24 +134,23 @@ impl Client {
         self.http.probe(self.base.get("/health")?).await
     }
 
-    async fn ask<T: Lenient>(&self, user: HubId, path: &str, purchase: Option<Purchase>) -> Result<T, Failure> {
-        let is_write = purchase.as_ref().is_some_and(|purchase| purchase.buyer.is_some());
+    async fn ask<T: Lenient>(&self, user: HubId, endpoint: Endpoint) -> Result<T, Failure> {
+        let is_write = endpoint.is_write();
         let exchange = async {
-            let body = purchase.and_then(|purchase| serde_json::to_vec(&purchase).ok());
-            let response = self.http.exchange(self.signed(user, path, body)?).await?;
-            let secrets = [self.secret.expose().as_bytes()];
-            interpret(&response, &Asked::plainly(Service::Payments, &secrets))?
-                .into_data()?
-                .ok_or(Cause::UnexpectedShape)
+            let response = self.http.exchange(self.signed(user, &endpoint)?, self.http.timeout).await?;
+            let asked = Asked { has_effect: is_write, secrets: &[self.secret.expose().as_bytes()] };
+            classify::payments(&response, asked).into_result()
         };
-        exchange.await.map_err(|cause| self.http.failed(Service::Payments, cause, is_write))
+        let data = self.health.record(exchange.await, is_write)?.into_data();
+        data.ok().flatten().ok_or_else(|| self.health.failed(Cause::UnexpectedShape, is_write))
     }
 
-    fn signed(&self, user: HubId, path: &str, body: Option<Vec<u8>>) -> Result<Outgoing, Cause> {
-        let method = if body.is_some() { Method::POST } else { Method::GET };
+    fn signed(&self, user: HubId, endpoint: &Endpoint) -> Result<reqwest::Request, Cause> {
+        let (method, path, purchase) = endpoint.parts();
+        let body = purchase.and_then(|purchase| serde_json::to_vec(purchase).ok()).map(Bytes::from);
         let timestamp = self.clock.now().seconds();
         let signature = signature(&self.secret, timestamp, &method, path, user, body.as_deref().unwrap_or_default());
-        let mut request = self.base.request(method, &Target::new(path), body.map(Into::into))?;
+        let mut request = self.base.request(method, &Target::new(path), body)?;
         let headers = request.headers_mut();
         headers.insert(CONTENT_TYPE, JSON);
         headers.insert("x-pay-timestamp", timestamp.into());

@@ -6,18 +6,22 @@ use http::Method;
 use url::Url;
 
 use super::base::Base;
-use super::reply::{Asked, interpret};
+use super::classify;
+use super::failure::{Cause, Failure};
+use super::health::Health;
+use super::market::Market;
 use super::target::Target;
-use super::{Cause, Failure, Http, Market, Service};
+use super::transport::Http;
 
 pub struct Client {
     http: Arc<Http>,
+    health: Health,
     base: Base,
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, url: &Url) -> Result<Self, http::Error> {
-        Ok(Self { http, base: Base::new(url)? })
+    pub(super) fn new(http: Arc<Http>, health: Health, url: &Url) -> Self {
+        Self { http, health, base: Base::new(url) }
     }
 
     pub async fn exchange(&self) -> Result<Market, Failure> {
@@ -39,9 +43,10 @@ impl Client {
     async fn get(&self, target: Option<Target>) -> Result<Market, Failure> {
         let exchange = async {
             let target = target.ok_or_else(|| Cause::Unreached("no such path".into()))?;
-            let response = self.http.exchange(self.base.request(Method::GET, &target, None)?).await?;
-            interpret(&response, &Asked::plainly(Service::Rates, &[]))?.into_data()?.ok_or(Cause::UnexpectedShape)
+            let request = self.base.request(Method::GET, &target, None)?;
+            let response = self.http.fetch_public(request, self.http.timeout).await?;
+            classify::rates(&response).into_result()?.into_data()?.ok_or(Cause::UnexpectedShape)
         };
-        exchange.await.map_err(|cause| self.http.failed(Service::Rates, cause, false))
+        exchange.await.map_err(|cause| self.health.failed(cause, false))
     }
 }

@@ -1,61 +1,51 @@
-//! The one way out to the services: no redirects, no retries, no proxy, and a cap on time and size.
-//!
-//! It uses hyper's pooled client, which is what reqwest wraps. reqwest's layers for those three features, and its
-//! parsing of each URL twice, cost a tenth of a tool call. It still serves the requests that are rare.
+//! The one way out to the services: no redirects, no retries, and a cap on time and size.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use bytes::{Bytes, BytesMut};
-use futures_util::{FutureExt, StreamExt, TryFutureExt};
-use http::header::{HeaderMap, HeaderValue, InvalidHeaderValue};
-use http_body_util::{BodyExt, Full};
-use hyper::body::{Body, Incoming};
-use hyper_rustls::HttpsConnector;
-use hyper_timeout::TimeoutConnector;
-use hyper_util::client::legacy::{self, connect::HttpConnector};
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use futures_util::{FutureExt, TryFutureExt};
+use http::Method;
+use http::header::{CONNECTION, HeaderValue, InvalidHeaderValue};
+use reqwest::{Client, ClientBuilder, NoProxy, Proxy, Request};
 use rustls::ClientConfig;
 use rustls_platform_verifier::BuilderVerifierExt;
 use thread_local::ThreadLocal;
 
-use super::{Cause, Failure, Service};
-use crate::telemetry::metrics::Metrics;
+use super::budget::Budget;
+use super::failure::{Cause, Doubt};
+use super::flights::Flights;
+use super::response::Response;
+use crate::config::Settings;
 
-pub const AGENT: &str = concat!("hub-mcp/", env!("CARGO_PKG_VERSION"));
-pub const MAX_REPLY_BYTES: usize = 16 * 1024 * 1024;
-
-/// Under the 5 s after which common servers close an idle connection. A write that met the close would be unknown.
+const USER_AGENT: &str = concat!("hub-mcp/", env!("CARGO_PKG_VERSION"));
+/// Under the 5 s after which common servers close an idle connection. A read that met the close would fail.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
-
-pub type Outgoing = http::Request<Full<Bytes>>;
-type Pool = legacy::Client<TimeoutConnector<HttpsConnector<HttpConnector>>, Full<Bytes>>;
-
-pub struct Response {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub body: Bytes,
-}
-
-impl Response {
-    pub async fn read(response: http::Response<Incoming>) -> Result<Self, Cause> {
-        let (http::response::Parts { status, headers, .. }, body) = response.into_parts();
-        Ok(Self { status: status.as_u16(), headers, body: read_body(body, MAX_REPLY_BYTES).await? })
-    }
-}
 
 pub struct Http {
     pub tls: ClientConfig,
-    timeout: Duration,
-    /// One for each thread, so that a request and its connection never cross threads.
-    pools: ThreadLocal<Pool>,
-    metrics: Arc<Metrics>,
+    pub timeout: Duration,
+    proxy: Option<Proxy>,
+    /// One for each thread, so that a read and its connection never cross threads.
+    pooled: ThreadLocal<Client>,
+    unpooled: ThreadLocal<Client>,
+    budget: Budget,
+    flights: Flights<Result<Arc<Response>, Cause>>,
 }
 
 impl Http {
-    pub fn new(timeout: Duration, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
-        Ok(Self { tls: Self::system_tls()?, timeout, pools: ThreadLocal::new(), metrics })
+    pub fn new(settings: &Settings) -> anyhow::Result<Self> {
+        let proxy = settings.https_proxy.as_ref().map(|url| Proxy::https(url.expose()));
+        let proxy = proxy.transpose().map_err(reqwest::Error::without_url).context("HTTPS_PROXY is not usable")?;
+        Ok(Self {
+            tls: Self::system_tls()?,
+            timeout: settings.upstream_timeout,
+            proxy: proxy.map(|proxy| proxy.no_proxy(settings.no_proxy.as_deref().and_then(NoProxy::from_string))),
+            pooled: ThreadLocal::new(),
+            unpooled: ThreadLocal::new(),
+            budget: Budget::new(),
+            flights: Flights::new(),
+        })
     }
 
     pub fn system_tls() -> anyhow::Result<ClientConfig> {
@@ -66,66 +56,68 @@ impl Http {
         Ok(tls.context("cannot load the system's TLS root certificates")?.with_no_client_auth())
     }
 
-    /// A client for a rare request, which goes only where it is told.
-    pub fn direct(tls: ClientConfig) -> reqwest::ClientBuilder {
-        reqwest::Client::builder()
+    /// A client that goes only where it is told, and through no proxy.
+    pub fn direct(tls: ClientConfig) -> ClientBuilder {
+        Client::builder()
             .tls_backend_preconfigured(tls)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .no_proxy()
-            .user_agent(AGENT)
+            .user_agent(USER_AGENT)
     }
 
-    /// hyper sends a request again only if none of it was written.
-    fn new_pool(&self) -> Pool {
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        // Shorter than the whole time-out, so that a host which never answers is known to have been sent nothing.
-        // The inner one is shared among a name's addresses, and the outer one also covers DNS and TLS.
-        tcp.set_connect_timeout(Some(self.timeout / 2));
-        let mut connector = TimeoutConnector::new(HttpsConnector::from((tcp, self.tls.clone())));
-        connector.set_connect_timeout(Some(self.timeout / 2));
-        legacy::Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(IDLE_TIMEOUT)
-            .set_host(false)
-            .http1_writev(false)
-            .build(connector)
+    fn for_services(&self) -> ClientBuilder {
+        let builder = Self::direct(self.tls.clone())
+            // PHP can look headers up by case, and Hub Culture's own clients all write them this way.
+            .http1_title_case_headers()
+            // Shorter than the whole time-out, so that a host which never answers is known to have been sent nothing.
+            .connect_timeout(self.timeout / 2)
+            .pool_idle_timeout(IDLE_TIMEOUT);
+        self.proxy.iter().cloned().fold(builder, ClientBuilder::proxy)
     }
 
     /// Sends a request, and gives the reply as it begins. The caller sets the time limit.
-    pub fn open(&self, request: Outgoing) -> impl Future<Output = Result<http::Response<Incoming>, Cause>> + use<> {
-        self.pools.get_or(|| self.new_pool()).request(request).map_err(|error| Cause::of(error.is_connect(), error))
+    ///
+    /// Only a GET shares connections. A write that met the closing of an idle one would have an unknown outcome.
+    pub(super) async fn open(&self, mut request: Request) -> Result<reqwest::Response, Cause> {
+        let client = if request.method() == Method::GET {
+            self.pooled.get_or_try(|| self.for_services().build())?
+        } else {
+            request.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            self.unpooled.get_or_try(|| self.for_services().pool_max_idle_per_host(0).build())?
+        };
+        Ok(client.execute(request).await?)
     }
 
-    pub fn exchange(&self, request: Outgoing) -> impl Future<Output = Result<Response, Cause>> + use<> {
-        within(self.timeout, self.open(request).and_then(Response::read))
+    /// Sends a request and reads its reply. Only a GET waits for memory: for the rest, a wait could lose the outcome.
+    pub(super) async fn exchange(&self, request: Request, timeout: Duration) -> Result<Response, Cause> {
+        let budget = (request.method() == Method::GET).then_some(&self.budget);
+        within(timeout, self.open(request).and_then(|response| Response::read(response, budget))).await
+    }
+
+    /// As [`Self::exchange`], for a GET that is the same whoever asks.
+    pub(super) async fn fetch_public(
+        self: &Arc<Self>,
+        request: Request,
+        timeout: Duration,
+    ) -> Result<Arc<Response>, Cause> {
+        let http = self.clone();
+        let url = request.url().clone();
+        let response =
+            self.flights.join(url, async move { http.exchange(request, timeout).await.map(Arc::new) }).await?;
+        if response.is_large() {
+            self.budget.wait_to_parse().await;
+        }
+        Ok(response)
     }
 
     /// Whether a service is there at all.
-    pub async fn probe(&self, request: Outgoing) -> Result<(), Cause> {
-        match self.exchange(request).await?.status {
+    pub(super) async fn probe(&self, request: Request) -> Result<(), Cause> {
+        match self.exchange(request, self.timeout).await?.status {
             401 => Err(Cause::OurKeyRefused),
             ..500 => Ok(()),
-            status => Err(Cause::Broken(format!("status {status}"))),
+            status => Err(Cause::Doubtful(Doubt::Status(status))),
         }
-    }
-
-    /// Logs and counts a failure.
-    pub fn failed(&self, service: Service, cause: Cause, was_write: bool) -> Failure {
-        let name = service.into();
-        self.metrics.upstream_failure(name, (&cause).into());
-        match cause {
-            Cause::OurKeyRefused | Cause::UnexpectedShape => {
-                tracing::error!(service = name, %cause, "a service failed: run `hub-mcp doctor`");
-            }
-            Cause::Unreached(_) | Cause::Broken(_) => tracing::warn!(service = name, %cause, "a service failed"),
-            Cause::Refused { .. } | Cause::JwtRefused { .. } | Cause::RateLimited { .. } => {
-                tracing::debug!(service = name, %cause, "a service refused");
-            }
-        }
-        Failure { service, cause, was_write }
     }
 }
 
@@ -135,49 +127,6 @@ pub fn within<T>(
 ) -> impl Future<Output = Result<T, Cause>> {
     let late = move |_| Err(Cause::Broken(format!("no answer in {} s", limit.as_secs())));
     tokio::time::timeout(limit, work).map(move |outcome| outcome.unwrap_or_else(late))
-}
-
-/// Reads a body, and stops as soon as it passes `most` bytes. `collect` would keep each chunk apart, which for a
-/// reply in chunks of one byte takes forty times its size.
-pub async fn read_body(
-    body: impl Body<Data = Bytes, Error: Into<anyhow::Error>> + Unpin,
-    most: usize,
-) -> Result<Bytes, Cause> {
-    let (mut chunks, mut whole) = (body.into_data_stream(), Bytes::new());
-    while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|error| Cause::of(false, error))?;
-        if whole.len() + chunk.len() > most {
-            return Err(Cause::Broken(format!("the reply is over {most} bytes")));
-        }
-        whole = if whole.is_empty() { chunk } else { appended(whole, &chunk) };
-    }
-    Ok(whole)
-}
-
-/// In place, once `whole` has a buffer of its own.
-fn appended(whole: Bytes, chunk: &[u8]) -> Bytes {
-    let mut whole = BytesMut::from(whole);
-    whole.extend_from_slice(chunk);
-    whole.freeze()
-}
-
-impl Cause {
-    fn of(unreached: bool, error: impl Into<anyhow::Error>) -> Self {
-        let why = format!("{:#}", error.into());
-        if unreached { Self::Unreached(why) } else { Self::Broken(why) }
-    }
-}
-
-impl From<reqwest::Error> for Cause {
-    fn from(error: reqwest::Error) -> Self {
-        Self::of(error.is_connect(), error.without_url())
-    }
-}
-
-impl From<InvalidHeaderValue> for Cause {
-    fn from(error: InvalidHeaderValue) -> Self {
-        Self::of(true, error)
-    }
 }
 
 /// A header value that `Debug` hides.

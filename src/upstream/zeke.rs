@@ -1,26 +1,27 @@
 //! Zeke, Hub Culture's assistant, which answers as a stream of events.
 
-use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::{Bytes, BytesMut};
-use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use bytes::Bytes;
+use futures_util::stream::{self, BoxStream, StreamExt};
 use http::Method;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
-use http_body_util::{BodyExt, Limited};
-use hyper::body::Incoming;
 use serde_json::json;
 use sse_stream::SseByteStream;
 use tokio::sync::Mutex;
 
 use super::base::Base;
+use super::budget::MAX_REPLY_BYTES;
+use super::classify::{self, Asked};
+use super::health::Health;
 use super::hubid::Jwt;
-use super::reply::{Asked, interpret};
+use super::response::Response;
 use super::target::Target;
-use super::transport::{MAX_REPLY_BYTES, Outgoing, Response, secret_header, within};
-use super::{Cause, Failure, Http, Reading, Service};
+use super::text::mended;
+use super::transport::{secret_header, within};
+use super::{Cause, Failure, Http, Reading};
 use crate::config;
 use crate::domain::{Clock, MINUTE, Time};
 use crate::secrets::Secret;
@@ -30,7 +31,7 @@ const HEALTH_TIMEOUT: Duration = Duration::from_secs(5);
 const PUBLIC_ONLY: &str = "The person asking is not signed in. Answer from public knowledge only.";
 
 shape! {
-    pub struct Health {
+    pub struct Status {
         capabilities: Vec<String>,
     }
 }
@@ -52,6 +53,7 @@ pub struct Answer {
 
 pub struct Client {
     http: Arc<Http>,
+    health: Health,
     base: Base,
     token: Secret,
     timeout: Duration,
@@ -61,32 +63,36 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(
+    pub(super) fn new(
         http: Arc<Http>,
+        health: Health,
         service: &config::Service,
         timeout: Duration,
         clock: Clock,
-    ) -> Result<Self, http::Error> {
-        let (base, token) = (Base::new(&service.url)?, service.secret.clone());
-        Ok(Self { http, base, token, timeout, clock, read_only: None.into() })
+    ) -> Self {
+        let base = Base::new(&service.url);
+        Self { http, health, base, token: service.secret.clone(), timeout, clock, read_only: None.into() }
     }
 
     /// Without that mode, Zeke could send Ven with a caller's JWT. So any doubt means no.
     pub async fn has_read_only_mode(&self) -> bool {
-        let (mut known, now) = (self.read_only.lock().await, self.clock.now());
+        let mut known = self.read_only.lock().await;
+        let now = self.clock.now();
         if let Some((answer, asked_at)) = *known
             && (asked_at..asked_at + 5 * MINUTE).contains(&now)
         {
             return answer;
         }
-        let health = within(HEALTH_TIMEOUT, async { self.http.exchange(self.base.get("/health")?).await });
-        // An unwell Zeke answers 503, and still lists what it can do.
-        let health = health.await.ok().filter(|response| matches!(response.status, 200 | 503));
-        let health =
-            health.and_then(|response| serde_json::from_slice::<Reading<Health>>(&response.body).ok()?.found());
-        let answer = health.and_then(|health| health.capabilities).is_some_and(|all| all.contains(&"read_only".into()));
+        let answer = self.capabilities().await.is_some_and(|all| all.iter().any(|it| it == "read_only"));
         *known = Some((answer, now));
         answer
+    }
+
+    async fn capabilities(&self) -> Option<Vec<String>> {
+        let response = self.http.exchange(self.base.get("/health").ok()?, HEALTH_TIMEOUT).await.ok();
+        // An unwell Zeke answers 503, and still lists what it can do.
+        let response = response.filter(|response| matches!(response.status, 200 | 503))?;
+        serde_json::from_str::<Reading<Status>>(response.text()).ok()?.found()?.capabilities
     }
 
     pub async fn probe(&self) -> Result<(), Cause> {
@@ -97,13 +103,14 @@ impl Client {
     pub async fn ask(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<Answer, Failure> {
         let chat = within(self.timeout, async {
             let response = self.http.open(self.chat_request(message, thread, jwt)?).await?;
-            if response.status().is_success() {
-                read_answer(response).await
-            } else {
-                Err(self.refusal(response, jwt).await)
+            if !response.status().is_success() {
+                let secrets = [self.token.expose(), jwt.map(Jwt::expose).unwrap_or_default()].map(str::as_bytes);
+                let asked = Asked { has_effect: false, secrets: &secrets };
+                return Err(classify::zeke(&Response::read(response, None).await?, asked));
             }
+            read_answer(response).await
         });
-        let mut answer = chat.await.map_err(|cause| self.http.failed(Service::Zeke, cause, false))?;
+        let mut answer = chat.await.map_err(|cause| self.health.failed(cause, false))?;
         // Zeke's prompt holds the JWT, so it can be talked into repeating it, whole or in its parts.
         let jwt = jwt.map(Jwt::expose).into_iter().flat_map(|jwt| [jwt].into_iter().chain(jwt.split('.')));
         for secret in jwt.chain([self.token.expose()]).filter(|secret| secret.len() >= 16) {
@@ -113,7 +120,7 @@ impl Client {
     }
 
     /// Zeke puts `data` into its system prompt, so the caller's text goes only in `message`.
-    fn chat_request(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<Outgoing, Cause> {
+    fn chat_request(&self, message: &str, thread: Option<&str>, jwt: Option<&Jwt>) -> Result<reqwest::Request, Cause> {
         let data = match jwt {
             Some(jwt) => json!({ "channel": CHANNEL, "hub_auth": jwt.expose(), "read_only": true, "signed_in": true }),
             None => json!({ "channel": CHANNEL, "signed_in": false, "note": PUBLIC_ONLY }),
@@ -127,35 +134,38 @@ impl Client {
         request.headers_mut().insert(ACCEPT, HeaderValue::from_static("text/event-stream, application/json"));
         Ok(request)
     }
-
-    async fn refusal(&self, response: http::Response<Incoming>, jwt: Option<&Jwt>) -> Cause {
-        let secrets = [self.token.expose(), jwt.map(Jwt::expose).unwrap_or_default()].map(str::as_bytes);
-        let asked = Asked::plainly(Service::Zeke, &secrets);
-        let reply = Response::read(response).await.and_then(|response| interpret::<()>(&response, &asked));
-        reply.err().unwrap_or(Cause::UnexpectedShape)
-    }
 }
 
 /// The body in whole lines of valid text, since the parser would drop more than the frame in which a byte is wrong.
-fn lines(body: Incoming) -> BoxStream<'static, io::Result<Bytes>> {
-    let chunks = Limited::new(body, MAX_REPLY_BYTES).map_err(io::Error::other).into_data_stream();
+fn lines(response: reqwest::Response) -> BoxStream<'static, Result<Bytes, Cause>> {
     // The last frame counts even if the stream ends without a blank line.
-    let chunks = chunks.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
-    let mut pending = BytesMut::new();
-    let whole_lines = move |chunk: Bytes| {
-        let begun = pending.len();
-        pending.extend_from_slice(&chunk);
-        let end = chunk.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| begun + last + 1);
-        Bytes::from(String::from_utf8_lossy(&pending.split_to(end)).into_owned())
+    let chunks = response.bytes_stream().chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
+    let mut pending = Vec::new();
+    let mut total = 0;
+    let whole_lines = move |chunk: reqwest::Result<Bytes>| {
+        let chunk = chunk?;
+        total += chunk.len();
+        if total > MAX_REPLY_BYTES {
+            return Err(Cause::too_long(MAX_REPLY_BYTES));
+        }
+        let Some(last) = chunk.iter().rposition(|byte| *byte == b'\n') else {
+            pending.extend_from_slice(&chunk);
+            return Ok(Bytes::new());
+        };
+        let (ended, begun) = chunk.split_at(last + 1);
+        pending.extend_from_slice(ended);
+        Ok(mended(std::mem::replace(&mut pending, begun.into())).into())
     };
-    chunks.map_ok(whole_lines).boxed()
+    chunks.map(whole_lines).boxed()
 }
 
-async fn read_answer(response: http::Response<Incoming>) -> Result<Answer, Cause> {
+/// The answer is the last thing that Zeke itself said, or else its tokens, joined.
+async fn read_answer(response: reqwest::Response) -> Result<Answer, Cause> {
     let mut is_stream =
         response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
-    let mut frames = pin!(SseByteStream::new(lines(response.into_body())));
-    let (mut answer, mut failed) = (Answer::default(), false);
+    let mut frames = pin!(SseByteStream::new(lines(response)));
+    let mut answer = Answer::default();
+    let mut tokens = String::new();
     while let Some(frame) = frames.next().await {
         let data = match frame {
             Ok(frame) => frame.data.unwrap_or_default(),
@@ -167,19 +177,23 @@ async fn read_answer(response: http::Response<Incoming>) -> Result<Answer, Cause
             continue;
         };
         is_stream = true;
+        let said = content.filter(|_| !node.is_some_and(|node| node.ends_with("_tool_node"))).unwrap_or_default();
         match event.as_str() {
             "start" => answer.thread = thread_id,
-            "node_complete" if !node.is_some_and(|node| node.ends_with("_tool_node")) => {
-                let text = content.as_deref().map(str::trim).filter(|text| !text.is_empty());
-                answer.text = text.map(String::from).or(answer.text);
-            }
-            "error" => failed = true,
+            "node_complete" => answer.text = trimmed(&said).or(answer.text),
+            "llm_token" => tokens.push_str(&said),
+            // What came before it is no answer, but only the way to one: "Let me look that up".
+            "error" => return Err(Cause::Broken("its stream reported an error".into())),
             "done" => break,
             _ => {}
         }
     }
-    if answer.text.is_none() && (failed || !is_stream) {
-        return Err(Cause::Broken("the reply is an error, or is not a stream".into()));
+    if !is_stream {
+        return Err(Cause::Broken("the reply is not a stream".into()));
     }
-    Ok(answer)
+    Ok(Answer { text: answer.text.or_else(|| trimmed(&tokens)), ..answer })
+}
+
+fn trimmed(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(String::from)
 }

@@ -36,6 +36,8 @@ async fn any_doubt_is_unknown_stays_counted_and_is_never_sent_again() {
         world.sandbox.fault(MEMBER_SEND, doubt.after_effect());
         ada.send(&payment).await.assert_error(UNKNOWN);
         ada.send(&payment).await.assert_error("ven_list_transactions");
+        // Else the failures would add up to an outage, in which no send leaves.
+        ada.remaining().await;
     }
 
     assert_eq!(world.sandbox.requests(MEMBER_SEND).len(), count);

@@ -65,7 +65,6 @@ async fn a_name_with_any_address_that_is_not_public_is_never_connected_to() {
     for addresses in [vec![], vec![loopback], vec![PUBLIC_ADDRESS, mapped]] {
         *world.web.addresses.lock().unwrap() = addresses;
         ask_as(&world, &id).await.assert_page(400, "public addresses only");
-        world.wait(MINUTE);
     }
     assert_eq!((*world.web.lookups.borrow(), world.web.fetches()), (3, 0));
 }
@@ -78,13 +77,12 @@ async fn a_host_that_never_answers_is_given_up_on() {
 }
 
 #[tokio::test]
-async fn a_document_is_kept_as_it_says_up_to_an_hour_and_a_failure_for_a_minute() {
+async fn a_document_is_kept_as_it_says_up_to_an_hour_and_no_longer() {
     let world = World::start().await;
     for (id, kept) in [
         (world.web.publish("/short", "Cache-Control: public, Max-Age=300\r\n", json!({})), 5 * MINUTE),
         (world.web.publish("/long", "Cache-Control: max-age=86400\r\n", json!({})), 60 * MINUTE),
         (world.web.publish("/silent", "", json!({})), 60 * MINUTE),
-        ("https://app.example/missing".into(), MINUTE),
     ] {
         let before = world.web.fetches();
         for (wait, fetches) in [(SECOND, 1), (kept - 30 * SECOND, 1), (30 * SECOND, 2)] {
@@ -93,6 +91,16 @@ async fn a_document_is_kept_as_it_says_up_to_an_hour_and_a_failure_for_a_minute(
             assert_eq!(world.web.fetches() - before, fetches, "{id}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_failed_fetch_is_not_remembered() {
+    let world = World::start().await;
+    for (status, body, words) in [(503, "", "answered 503"), (200, "{}", "not valid")] {
+        world.web.reply("/client", status, "", body);
+        ask_as(&world, "https://app.example/client").await.assert_page(400, words);
+    }
+    ask_as(&world, &world.web.publish("/client", "", json!({}))).await.assert_page(200, "Example app");
 }
 
 #[tokio::test]
@@ -141,6 +149,5 @@ async fn claudes_clients_connect_by_pinned_copies_until_their_host_answers() {
     ask_as(&world, "https://claude.ai/oauth/other").await.assert_page(400, "answered 403");
 
     world.web.publish("/oauth/claude-code-client-metadata", "", json!({ "client_id": CLAUDE_CODE }));
-    world.wait(MINUTE);
     ask_as(&world, CLAUDE_CODE).await.assert_page(200, "Example app");
 }

@@ -25,9 +25,7 @@ async fn a_refusal_gives_the_services_reason_in_any_of_its_spellings() {
         [400, { "status": "error", "errors": "Closed" }, "is refused for as long as that holds"],
         [422, { "status": "error", "errors": { "content": ["Too short"] } }, "content: Too short"],
         [409, { "message": "Locked" }, "Locked"],
-        [200, { "error": "Locked" }, "Locked"],
         [200, { "status": "error", "errors": ["Gone"], "code": 404 }, "messages_list gives valid ids"],
-        [200, { "status": "error", "errors": ["No"], "code": 200 }, "is refused for as long as that holds"],
         [429, {}, "Wait 17 seconds"],
         [401, { "status": "error", "errors": ["Wrong private api key"] }, "operator must fix"],
         [500, "Wrong private api key", "operator must fix"],
@@ -38,6 +36,16 @@ async fn a_refusal_gives_the_services_reason_in_any_of_its_spellings() {
         outcomes.iter().for_each(|outcome| outcome.assert_error(&words));
     }
     assert!(seat.ada.is_live().await);
+}
+
+#[tokio::test]
+async fn an_error_with_no_status_of_its_own_fails_a_read_and_leaves_a_write_unknown() {
+    let seat = Seat::start().await;
+    for body in [json!({ "error": "Locked" }), json!({ "status": "error", "errors": ["Locked"], "code": 200 })] {
+        let [read, write] = read_and_write(&seat, || Fault::reply(200, &body)).await;
+        read.assert_error("Locked");
+        write.assert_error(UNKNOWN);
+    }
 }
 
 #[tokio::test]
@@ -74,6 +82,8 @@ async fn anything_else_is_an_outage_for_a_read_and_unknown_for_a_write() {
         read.assert_error(OUTAGE);
         write.assert_error(UNKNOWN);
         assert!(!read.0.text.contains("SQLSTATE") && !write.0.text.contains("SQLSTATE"));
+        // Else the failures would add up to an outage, in which no write leaves.
+        seat.ada.call("hubs_list", json!({})).await.assert_ok();
     }
     assert!(seat.ada.is_live().await);
 }

@@ -104,7 +104,7 @@ async fn an_error_under_http_200_is_never_a_write_done() {
         (json!("Wrong private api key"), "operator"),
         (json!({ "message": "Not allowed", "code": 403 }), "Not allowed"),
         (json!({ "errors": ["Too long"], "code": 422 }), "Too long"),
-        (json!({ "status": false, "errors": ["Too long"], "data": null }), "Too long"),
+        (json!({ "status": false, "errors": ["Too long"], "data": null }), "may have gone through"),
         (json!({ "status": "fail", "errors": [], "data": null, "code": 404 }), "Not found"),
         (json!({ "status": null, "errors": [], "data": null }), "may have gone through"),
     ] {

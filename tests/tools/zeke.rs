@@ -22,6 +22,10 @@ fn said(node: &str, content: &str) -> Value {
     json!({ "event": "node_complete", "node": node, "content": content })
 }
 
+fn token(content: &str) -> Value {
+    json!({ "event": "llm_token", "content": content })
+}
+
 fn with_progress(token: Value) -> Value {
     json!({ "name": "ask_zeke", "arguments": { "message": "Hello" }, "_meta": { "progressToken": token } })
 }
@@ -88,7 +92,9 @@ async fn the_answer_is_the_last_thing_that_zeke_itself_said() {
     let jwt = seat.last("GET /user").headers["authorization"].replace("Bearer ", "");
     for (stream, answer) in [
         (stream_of(&[said("a", "One"), said("a", " Two\n"), said("a", " "), said("x_tool_node", "Raw")]), "Two"),
-        (stream_of(&[said("a", "One"), error.clone()]), "One"),
+        (stream_of(&[token("One"), token(" and"), token(" two ")]), "One and two"),
+        (stream_of(&[token("On"), said("a", "One"), token("e")]), "One"),
+        (Fault::reply(200, r#"data: {"event":"node_complete","content":"One \ud83d"}"#), "One \u{fffd}"),
         (stream_of(&[said("a", "One"), done.clone(), said("a", "Two")]).stalled(), "One"),
         (Fault::reply(200, format!(": hello\r\n\r\ndata: {{oops\r\n\r\ndata: {}", said("a", "One"))), "One"),
         (stream_of(&[done]), "Zeke gave no answer."),
@@ -99,6 +105,7 @@ async fn the_answer_is_the_last_thing_that_zeke_itself_said() {
     }
 
     for (failure, words) in [
+        (stream_of(&[said("a", "Let me look that up"), error.clone()]), "try again"),
         (stream_of(&[error]), "try again"),
         (Fault::reply(200, "<html>Maintenance</html>"), "try again"),
         (Fault::endless(), "try again"),
@@ -107,7 +114,7 @@ async fn the_answer_is_the_last_thing_that_zeke_itself_said() {
         seat.sandbox.fault(CHAT, failure);
         ask(&seat.ada, &Value::Null).await.assert_error(words);
     }
-    assert_eq!(seat.count(CHAT), 10, "a question was asked twice");
+    assert_eq!(seat.count(CHAT), 13, "a question was asked twice");
 }
 
 #[tokio::test]

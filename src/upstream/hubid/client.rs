@@ -1,15 +1,20 @@
+//! Sends a [`Request`] to HubID with the credentials that its route takes.
+
 use std::sync::Arc;
 
-use http::header::{AUTHORIZATION, HeaderName, HeaderValue};
+use http::header::{AUTHORIZATION, HeaderName, HeaderValue, InvalidHeaderValue};
 
+use super::people;
 use super::request::{Auth, Request};
 use crate::config::HubidApp;
 use crate::domain::ToolError;
 use crate::secrets::Secret;
 use crate::upstream::base::Base;
-use crate::upstream::reply::{Asked, interpret};
-use crate::upstream::transport::{Outgoing, secret_header};
-use crate::upstream::{Cause, Failure, Http, Lenient, Reply, Service};
+use crate::upstream::classify::{self, Asked, Route};
+use crate::upstream::health::Health;
+use crate::upstream::response::Response;
+use crate::upstream::transport::secret_header;
+use crate::upstream::{Cause, Failure, Http, Lenient, Reply};
 
 const PRIVATE_KEY: HeaderName = HeaderName::from_static("private-key");
 const PUBLIC_KEY: HeaderName = HeaderName::from_static("public-key");
@@ -37,7 +42,8 @@ impl Jwt {
 }
 
 pub struct Client {
-    pub(super) http: Arc<Http>,
+    http: Arc<Http>,
+    health: Health,
     pub(super) base: Base,
     pub(super) client_id: String,
     public_key: HeaderValue,
@@ -45,29 +51,28 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(http: Arc<Http>, app: &HubidApp) -> Result<Self, http::Error> {
+    pub(in crate::upstream) fn new(
+        http: Arc<Http>,
+        health: Health,
+        app: &HubidApp,
+    ) -> Result<Self, InvalidHeaderValue> {
         Ok(Self {
             http,
-            base: Base::new(&app.url)?,
+            health,
+            base: Base::new(&app.url),
             client_id: app.client_id.clone(),
             public_key: secret_header(app.public_key.expose())?,
             private_key: secret_header(app.private_key.expose())?,
         })
     }
 
-    /// Sends a request once.
+    /// Sends a request once. During an outage, a write does not leave.
     pub async fn send<T: Lenient>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<Reply<T>, Failure> {
-        let exchange = async {
-            let response = self.http.exchange(self.prepare(request, jwt)?).await?;
-            let asked = Asked {
-                service: Service::HubId,
-                as_caller: !matches!(request.auth, Auth::Public),
-                mandala: matches!(request.auth, Auth::Mandala(_)),
-                secrets: &[self.private_key.as_bytes(), jwt.map(Jwt::bytes).unwrap_or_default()],
-            };
-            interpret(&response, &asked)
-        };
-        exchange.await.map_err(|cause| self.http.failed(Service::HubId, cause, request.is_write()))
+        if request.is_write() {
+            let read = async { self.health.record(self.exchange(&people::me(), jwt).await, false) };
+            Box::pin(self.health.admit_write(read)).await?;
+        }
+        self.health.record(self.exchange(request, jwt).await, request.is_write())
     }
 
     /// The data that a read must have.
@@ -76,10 +81,40 @@ impl Client {
     }
 
     pub fn unexpected_shape(&self, was_write: bool) -> Failure {
-        self.http.failed(Service::HubId, Cause::UnexpectedShape, was_write)
+        self.health.failed(Cause::UnexpectedShape, was_write)
     }
 
-    fn prepare<T>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<Outgoing, Cause> {
+    async fn exchange<T: Lenient>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<Reply<T>, Cause> {
+        let prepared = self.prepare(request, jwt)?;
+        let timeout = request.timeout.unwrap_or(self.http.timeout);
+        if matches!(request.auth, Auth::Public) {
+            let response = Box::pin(self.http.fetch_public(prepared, timeout)).await?;
+            self.judge(request, jwt, &response)
+        } else {
+            self.judge(request, jwt, &self.http.exchange(prepared, timeout).await?)
+        }
+    }
+
+    fn judge<T: Lenient>(
+        &self,
+        request: &Request<T>,
+        jwt: Option<&Jwt>,
+        response: &Response,
+    ) -> Result<Reply<T>, Cause> {
+        let route = match request.auth {
+            Auth::Caller => Route::Caller,
+            Auth::Public => Route::Public,
+            Auth::Mandala(_) => Route::Mandala,
+            Auth::Renewal | Auth::AgentKey => Route::Token,
+        };
+        let asked = Asked {
+            has_effect: request.is_write() || matches!(request.auth, Auth::Renewal),
+            secrets: &[self.private_key.as_bytes(), jwt.map(Jwt::bytes).unwrap_or_default()],
+        };
+        classify::hubid(response, route, asked).into_result()
+    }
+
+    fn prepare<T>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<reqwest::Request, Cause> {
         let mut prepared = self.base.request(request.method.clone(), &request.target, request.body.clone())?;
         let headers = prepared.headers_mut();
         match &request.auth {

@@ -1,4 +1,5 @@
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use bytes::Bytes;
 use http::Method;
@@ -10,10 +11,8 @@ use crate::upstream::target::Target;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub struct Paging {
-    /// Items to skip.
     #[schemars(range(min = 0))]
     pub offset: Option<i64>,
-    /// 10 if left out.
     #[schemars(range(min = 1, max = 50))]
     pub limit: Option<i64>,
 }
@@ -38,12 +37,13 @@ pub struct Request<T> {
     pub(super) target: Target,
     pub(super) body: Option<Bytes>,
     pub(super) auth: Auth,
+    pub(super) timeout: Option<Duration>,
     data: PhantomData<fn() -> T>,
 }
 
 impl<T> Request<T> {
     pub fn to(method: Method, target: Target) -> Self {
-        Self { method, target, body: None, auth: Auth::Caller, data: PhantomData }
+        Self { method, target, body: None, auth: Auth::Caller, timeout: None, data: PhantomData }
     }
 
     /// Gives nothing if a segment would change the route.
@@ -70,6 +70,11 @@ impl<T> Request<T> {
 
     pub(super) fn with(self, auth: Auth) -> Self {
         Self { auth, ..self }
+    }
+
+    /// Waits this long for the reply, in place of `UPSTREAM_TIMEOUT_SECONDS`.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     /// A header holds only visible ASCII, so any other key goes as its digest.

@@ -41,7 +41,7 @@ impl Network for Internet {
             let resolver = builder.build().map_err(|error| error.to_string())?;
             // The final dot keeps the search domains out of it.
             let found = resolver.lookup_ip(format!("{}.", host.trim_end_matches('.'))).await;
-            Ok(found.or(Err("its name does not resolve"))?.iter().collect())
+            Ok(found.map_err(|error| format!("its name does not resolve: {error}"))?.iter().collect())
         })
     }
 
@@ -55,11 +55,11 @@ pub async fn fetch(network: &dyn Network, url: &DocumentUrl) -> Result<(Document
     let download = tokio::time::timeout(TIMEOUT, download(network, url)).await;
     let (body, max_age) =
         download.unwrap_or(Err("it took over 5 seconds".into())).map_err(DocumentError::Unfetchable)?;
-    let json = serde_json::from_slice(&body).or(Err(DocumentError::Invalid("it is not JSON")))?;
+    let json = serde_json::from_slice(&body).map_err(|_| DocumentError::Invalid("it is not JSON"))?;
     Ok((Document::read(url, &json)?, max_age))
 }
 
-async fn download(network: &dyn Network, url: &DocumentUrl) -> Result<(bytes::Bytes, Option<Duration>), String> {
+async fn download(network: &dyn Network, url: &DocumentUrl) -> Result<(Vec<u8>, Option<Duration>), String> {
     let addresses = network.resolve(url.host()).await?;
     if addresses.is_empty() || !addresses.iter().copied().all(is_public) {
         return Err("its name must resolve to public addresses only".into());
@@ -74,7 +74,7 @@ async fn download(network: &dyn Network, url: &DocumentUrl) -> Result<(bytes::By
         return Err(format!("its server answered {}, and only 200 counts", response.status().as_u16()));
     }
     let max_age = max_age(response.headers());
-    let body = read_body(reqwest::Body::from(response), MAX_BYTES).await.map_err(|cause| cause.to_string())?;
+    let body = read_body(response, MAX_BYTES).await.map_err(|cause| cause.to_string())?;
     Ok((body, max_age))
 }
 

@@ -22,7 +22,7 @@ pub use fetch::{Internet, Network, fetch};
 
 use crate::auth::limits::{Limit, Limited, Limiter};
 use crate::context::Context;
-use crate::domain::{MINUTE, Time};
+use crate::domain::Time;
 
 /// Each is at most 64 KiB.
 const MAX_CACHED: u64 = 256;
@@ -43,7 +43,7 @@ pub enum DocumentError {
 
 #[derive(Clone)]
 struct Kept {
-    outcome: Result<Arc<Document>, DocumentError>,
+    document: Arc<Document>,
     until: Time,
 }
 
@@ -63,26 +63,23 @@ impl Documents {
         Self { cx, limiter, network, cache, fetching }
     }
 
-    /// Requests for one URL share a fetch. A spent cap says nothing about the document, and is not cached.
+    /// Requests for one URL share a fetch. No failure is cached: the draft forbids it.
     pub async fn get(&self, url: &DocumentUrl, asker: IpAddr) -> Result<Arc<Document>, DocumentError> {
         if self.cache.get(url.id()).await.is_some_and(|kept| self.cx.now() >= kept.until) {
             self.cache.invalidate(url.id()).await;
         }
         let kept = self.cache.try_get_with_by_ref(url.id(), self.fetch_within_caps(url, asker)).await;
-        kept.map_or_else(|cap| Err((*cap).clone()), |kept| kept.outcome).or_else(|error| {
+        kept.map_or_else(|error| Err((*error).clone()), |kept| Ok(kept.document)).or_else(|error| {
             tracing::info!(host = url.host(), %error, "a client's document is not available");
             Document::pinned(url).map(Arc::new).ok_or(error)
         })
     }
 
     async fn fetch_within_caps(&self, url: &DocumentUrl, asker: IpAddr) -> Result<Kept, DocumentError> {
-        let _permit = self.fetching.try_acquire().or(Err(DocumentError::Busy))?;
+        let _permit = self.fetching.try_acquire().map_err(|_| DocumentError::Busy)?;
         self.limiter.take_exactly(Limit::DocumentFetches.of_address(asker)).await?;
         let longest = self.cx.settings.lifetimes.client_document;
-        let (outcome, keep_for) = match fetch(&*self.network, url).await {
-            Ok((document, max_age)) => (Ok(document.into()), max_age.unwrap_or(longest).min(longest)),
-            Err(error) => (Err(error), MINUTE),
-        };
-        Ok(Kept { outcome, until: self.cx.now() + keep_for })
+        let (document, max_age) = fetch(&*self.network, url).await?;
+        Ok(Kept { document: document.into(), until: self.cx.now() + max_age.unwrap_or(longest).min(longest) })
     }
 }
