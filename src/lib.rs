@@ -44,6 +44,8 @@ mod http;
 mod mcp;
 mod pages;
 
+mod cards;
+
 mod tools;
 
 mod actions;

@@ -12,13 +12,10 @@ use url::{Host, Url};
 use super::reader::{Reader, SettingsError};
 use super::sources::Sources;
 use super::values::{self, count, days, flag, header_secret, list, number, proxy_url, seconds, service_url, text};
-use crate::domain::{AskFirst, RedirectRule, RedirectUri, Scopes, Ven, is_loopback};
+use crate::domain::{AskFirst, RedirectRule, RedirectUri, Scopes, Ven, is_loopback, redirect_rules};
 use crate::secrets::{EncryptionKey, Keyring, Secret};
 
-const REDIRECT_URIS: &str = "https://claude.ai/api/mcp/auth_callback https://claude.com/api/mcp/auth_callback \
-                             http://localhost:* http://127.0.0.1:* http://[::1]:*";
-
-const COMMON_CLIENTS: [(&str, &str); 7] = [
+const COMMON_CLIENTS: [(&str, &str); 8] = [
     ("claude.ai", "Claude"),
     ("claude.com", "Claude"),
     ("chatgpt.com", "ChatGPT"),
@@ -26,6 +23,7 @@ const COMMON_CLIENTS: [(&str, &str); 7] = [
     ("anysphere.cursor-mcp", "Cursor"),
     ("vscode.dev", "VS Code"),
     ("insiders.vscode.dev", "VS Code Insiders"),
+    ("global.consent.azure-apim.net", "Copilot Studio"),
 ];
 
 pub struct Settings {
@@ -174,7 +172,7 @@ impl Settings {
         let disabled_tools = r.or("DISABLED_TOOLS", "", list(tool));
         let per_minute = RateLimits::read(r);
 
-        let allowed_redirect_uris = r.or("ALLOWED_REDIRECT_URIS", REDIRECT_URIS, list(RedirectRule::from_str));
+        let allowed_redirect_uris = r.or("ALLOWED_REDIRECT_URIS", "claude loopback", list(redirect_rules)).concat();
         let allowed_origins = r.or("ALLOWED_ORIGINS", "https://claude.ai https://claude.com", list(values::origin));
         let allowed_hosts = r.or("ALLOWED_HOSTS", "", list(values::host));
         let trusted_proxies = r.or("TRUSTED_PROXIES", "", list(values::address_range));

@@ -2,6 +2,7 @@
 
 mod ask_first;
 mod id;
+mod known_client;
 mod principal;
 mod redirect;
 mod scope;
@@ -12,6 +13,7 @@ mod ven;
 
 pub use ask_first::AskFirst;
 pub use id::Id;
+pub use known_client::{KnownClient, redirect_rules};
 pub use principal::{HubId, Principal, PrincipalKind};
 pub use redirect::{RedirectRule, RedirectUri, RedirectUris, is_loopback};
 pub use scope::{Scope, Scopes};

@@ -85,12 +85,14 @@ impl fmt::Display for RedirectUris {
     }
 }
 
-/// An entry of `ALLOWED_REDIRECT_URIS`.
+/// What an entry of `ALLOWED_REDIRECT_URIS` allows.
 #[derive(Clone, Debug)]
 pub enum RedirectRule {
     /// `scheme://host:*`: only the scheme and the host must match.
     Host(Url),
     Exact(Url),
+    /// This prefix and then an id, for a known client that gives each connector a callback of its own.
+    WithId(&'static str),
 }
 
 impl RedirectRule {
@@ -98,6 +100,9 @@ impl RedirectRule {
         match self {
             Self::Host(origin) => origin[..Position::AfterHost] == uri.url[..Position::AfterHost],
             Self::Exact(url) => *url == uri.url,
+            Self::WithId(prefix) => uri.url.as_str().strip_prefix(prefix).is_some_and(|id| {
+                !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+            }),
         }
     }
 }

@@ -47,8 +47,10 @@ impl Server {
         sessions.follow_changes().await?;
         let network = parts.network.unwrap_or_else(|| Arc::new(Internet(cx.upstream.http.tls.clone())));
         let oauth = OAuth::new(sessions.clone(), limiter.clone(), Documents::new(cx.clone(), limiter.clone(), network));
+        let cards = parts.templates.cards.clone();
+        let registry = parts.registry.linking_cards(|card| cards.uri(card).into());
         let services = Arc::new(Services {
-            mcp: Endpoint::new(Gateway::new(parts.registry, sessions.clone(), limiter.clone())),
+            mcp: Endpoint::new(Gateway::new(registry, sessions.clone(), limiter.clone()), cards),
             pages: Pages::new(oauth.clone(), parts.templates),
             oauth,
             draining: AtomicBool::new(false),

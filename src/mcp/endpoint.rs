@@ -4,29 +4,33 @@ use std::sync::Arc;
 
 use actix_web::HttpResponse;
 use actix_web::dev::{Payload, RequestHead};
+use actix_web::http::header::LOCATION;
 use actix_web::http::{Method, StatusCode};
 
 use super::error::McpError;
-use super::headers;
-use super::message::{self, Body, Message};
-use super::methods::{self, Action};
-use super::progress;
-use super::reply::{self, Greetings};
+use super::identity::Identity;
+use super::message::{self, Body, Malformed, Message};
+use super::request::{self, Request};
+use super::result::{McpResult, json_response};
 use super::version::Version;
+use super::{call, headers, progress, prompts, resources};
 use crate::auth::credentials::Caller;
 use crate::auth::limits::Limit;
+use crate::cards::Cards;
 use crate::domain::Time;
 use crate::http::request::{authorization, has_content_type, read_body};
 use crate::tools::{Gateway, Kind};
 
 pub struct Endpoint {
     gateway: Arc<Gateway>,
-    greetings: Greetings,
+    identity: Identity,
+    cards: Cards,
 }
 
 impl Endpoint {
-    pub fn new(gateway: Gateway) -> Self {
-        Self { gateway: gateway.into(), greetings: Greetings::new() }
+    pub fn new(gateway: Gateway, cards: Cards) -> Self {
+        let identity = Identity::new(&gateway.sessions.cx.settings, &cards.icon);
+        Self { gateway: gateway.into(), identity, cards }
     }
 
     pub async fn serve(&self, head: &RequestHead, payload: Payload) -> HttpResponse {
@@ -34,14 +38,17 @@ impl Endpoint {
         let now = cx.now();
         let (caller, body) = match self.receive(head, payload, now).await {
             Ok(received) => received,
-            Err(refusal) => return refusal.into_response(&cx.settings, None),
+            Err(McpError::NoToken) if headers::is_from_a_browser(head) => {
+                return HttpResponse::SeeOther().insert_header((LOCATION, cx.settings.url("/"))).finish();
+            }
+            Err(error) => return error.into_response(&cx.settings, None),
         };
         let (id, answer) = match message::parse(&body) {
             Ok(Body::One(message)) => (message.id, self.answer(head, &caller, &message, now).await),
             Ok(Body::Batch(messages)) => (None, Box::pin(self.answer_batch(head, &caller, &messages, now)).await),
-            Err((id, refusal)) => (id, Err(refusal)),
+            Err(Malformed { id, error }) => (id, Err(error)),
         };
-        answer.unwrap_or_else(|refusal| refusal.into_response(&cx.settings, id))
+        answer.unwrap_or_else(|error| error.into_response(&cx.settings, id))
     }
 
     async fn receive(
@@ -76,17 +83,18 @@ impl Endpoint {
         message: &Message<'_>,
         now: Time,
     ) -> Result<HttpResponse, McpError> {
-        let version = Version::of(head, message)?;
+        let version = request::version_of(head, message)?;
         let Some(id) = message.id else { return Ok(HttpResponse::new(StatusCode::ACCEPTED)) };
-        let action = methods::resolve(&self.gateway, head, caller, message, version)?;
-        if let (Action::Call { tool, arguments }, Some(token)) = (&action, message.progress_token())
+        let request = request::resolve(&self.gateway, head, caller, message, version)?;
+        if let (Request::CallTool { tool, arguments }, Some(token)) = (&request, message.progress_token())
             && tool.about.streams
             && headers::accepts(head, "text", "event-stream")
         {
             let call = progress::Streamed::new(&self.gateway, caller, tool, arguments, id, token, version);
             return Box::pin(call.respond(now)).await;
         }
-        Ok(reply::json(StatusCode::OK, self.act(caller, id, action, version, now).await?))
+        let result = self.result_of(request, caller, version, now).await?;
+        Ok(json_response(StatusCode::OK, result.into_message(id, version)))
     }
 
     /// Every message is checked before any runs. Once a write has run, a later failure is that message's own reply
@@ -99,7 +107,7 @@ impl Endpoint {
         now: Time,
     ) -> Result<HttpResponse, McpError> {
         let batchable = |message: &Message| {
-            matches!(Version::of(head, message), Ok(Version::OLDEST)) && message.method != "initialize"
+            matches!(request::version_of(head, message), Ok(Version::Oldest)) && message.method != "initialize"
         };
         if !messages.iter().all(batchable) {
             return Err(McpError::Invalid("only MCP 2025-03-26 has batches, and initialize cannot be in one"));
@@ -107,44 +115,51 @@ impl Endpoint {
         messages.iter().skip(1).try_for_each(|_| self.count_request(caller, now))?;
         let mut steps = Vec::new();
         for (id, message) in messages.iter().filter_map(|message| Some((message.id?, message))) {
-            match methods::resolve(&self.gateway, head, caller, message, Version::OLDEST) {
-                Err(refusal @ McpError::MissingScope(_)) => return Err(refusal),
-                action => steps.push((id, action)),
+            match request::resolve(&self.gateway, head, caller, message, Version::Oldest) {
+                Err(error @ McpError::MissingScope(_)) => return Err(error),
+                request => steps.push((id, request)),
             }
         }
-        let (mut replies, mut wrote) = (Vec::new(), false);
-        for (id, action) in steps {
-            let is_write = matches!(&action, Ok(Action::Call { tool, .. }) if tool.about.kind != Kind::Read);
-            let reply = async { self.act(caller, id, action?, Version::OLDEST, self.gateway.sessions.cx.now()).await };
-            match reply.await {
-                Err(refusal @ (McpError::DeadToken | McpError::Unavailable)) if !wrote => return Err(refusal),
-                reply => replies.push(reply.unwrap_or_else(|refusal| refusal.into_message(Some(id)))),
-            }
+        let mut replies = Vec::new();
+        let mut wrote = false;
+        for (id, request) in steps {
+            let is_write = matches!(&request, Ok(Request::CallTool { tool, .. }) if tool.about.kind != Kind::Read);
+            let result =
+                async { self.result_of(request?, caller, Version::Oldest, self.gateway.sessions.cx.now()).await };
+            replies.push(match result.await {
+                Ok(result) => result.into_message(id, Version::Oldest),
+                Err(error @ (McpError::DeadToken | McpError::Unavailable)) if !wrote => return Err(error),
+                Err(error) => error.into_message(Some(id)),
+            });
             wrote |= is_write;
         }
-        Ok(match replies.is_empty() {
-            true => HttpResponse::new(StatusCode::ACCEPTED),
-            false => reply::json(StatusCode::OK, [b"[", &replies.join(&b',')[..], b"]"].concat()),
-        })
+        if replies.is_empty() {
+            return Ok(HttpResponse::new(StatusCode::ACCEPTED));
+        }
+        Ok(json_response(StatusCode::OK, [b"[", &replies.join(&b',')[..], b"]"].concat()))
     }
 
-    async fn act(
-        &self,
-        caller: &Caller,
-        id: &str,
-        action: Action<'_>,
+    async fn result_of<'a>(
+        &'a self,
+        request: Request<'_>,
+        caller: &'a Caller,
         version: Version,
         now: Time,
-    ) -> Result<Vec<u8>, McpError> {
-        Ok(match action {
-            Action::Ping => reply::whole(id, "{}"),
-            Action::Initialize(agreed) => reply::whole(id, self.greetings.initialize(agreed)),
-            Action::Discover => reply::whole(id, &self.greetings.discover),
-            Action::List => reply::list(id, self.gateway.list(caller), version),
-            Action::Call { tool, arguments } => {
-                let result = self.gateway.call(caller, tool, arguments, now, None).await;
-                reply::call(id, result, version).map_err(|error| McpError::of_call(error, caller, tool))?
+    ) -> Result<McpResult<'a>, McpError> {
+        let gateway = &*self.gateway;
+        match request {
+            Request::Ping => Ok(McpResult::Plain(Default::default())),
+            Request::Initialize(agreed) => Ok(self.identity.initialize(agreed)),
+            Request::Discover => Ok(self.identity.discover()),
+            Request::ListTools => Ok(McpResult::Tools(gateway.list(caller).map(|tool| &*tool.definition).collect())),
+            Request::CallTool { tool, arguments } => {
+                call::answer(gateway.call(caller, tool, arguments, now, None).await, caller, tool)
             }
-        })
+            Request::ListResources => Ok(resources::list(&self.cards)),
+            Request::ListResourceTemplates => Ok(resources::list_templates()),
+            Request::ReadResource { uri } => resources::read(&self.cards, &uri, version),
+            Request::ListPrompts => Ok(prompts::list(gateway, caller)),
+            Request::GetPrompt { name, arguments } => prompts::get(gateway, caller, &name, arguments, now),
+        }
     }
 }

@@ -5,8 +5,9 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{ALLOW, HeaderName, RETRY_AFTER, WWW_AUTHENTICATE};
 use rmcp::model::{ErrorCode, ErrorData};
 use serde_json::json;
+use strum::VariantNames;
 
-use super::reply;
+use super::result::json_response;
 use super::version::Version;
 use crate::auth::credentials::Caller;
 use crate::auth::limits::Limited;
@@ -34,8 +35,8 @@ pub enum McpError {
     NotJsonType,
     #[error(transparent)]
     Body(#[from] BodyError),
-    #[error("the body must be JSON in UTF-8, nested less than 128 deep")]
-    NotJson,
+    #[error("the body must be JSON in UTF-8, nested less than 128 deep: {0}")]
+    NotJson(String),
     #[error("{0}")]
     Invalid(&'static str),
     #[error("the {0} header is missing, or differs from the body")]
@@ -49,13 +50,24 @@ pub enum McpError {
     #[error("there is no such method in this protocol version")]
     NoSuchMethod(Version),
     #[error("{0}")]
-    BadCall(&'static str),
+    BadParams(&'static str),
     #[error("there is no such tool: tools/list gives those that can be called")]
     NoSuchTool,
+    #[error("there is no such prompt: prompts/list gives those that can be used")]
+    NoSuchPrompt,
+    #[error("there is no such resource: resources/list gives them all")]
+    NoSuchResource { uri: String, version: Version },
     #[error("the server is unavailable just now, and nothing was done: try again")]
     Unavailable,
     #[error("internal error")]
     Internal,
+}
+
+/// How a refusal's body is written.
+enum Form {
+    JsonRpc(ErrorCode),
+    /// In the manner of OAuth, for a request that was refused before its body was read.
+    Named(&'static str),
 }
 
 impl From<ToolError> for McpError {
@@ -75,32 +87,31 @@ impl McpError {
         Self::MissingScope(caller.scopes.union(tool.about.scopes.iter().take(1).collect()))
     }
 
-    pub fn of_call(error: ToolError, caller: &Caller, tool: &RegisteredTool) -> Self {
-        if matches!(error, ToolError::MissingScope) { Self::missing_scope(caller, tool) } else { error.into() }
-    }
-
-    /// One with a code is a JSON-RPC error. One without is named in the manner of OAuth.
-    fn class(&self) -> (StatusCode, Result<ErrorCode, &'static str>) {
+    fn status_and_form(&self) -> (StatusCode, Form) {
+        use Form::*;
         use McpError::*;
         match self {
-            NoToken => (StatusCode::UNAUTHORIZED, Err("unauthorized")),
-            DeadToken => (StatusCode::UNAUTHORIZED, Err("invalid_token")),
-            MissingScope(_) => (StatusCode::FORBIDDEN, Err("insufficient_scope")),
-            Limited(_) => (StatusCode::TOO_MANY_REQUESTS, Err("rate_limited")),
-            NotPost => (StatusCode::METHOD_NOT_ALLOWED, Err("invalid_request")),
-            NotAcceptable => (StatusCode::NOT_ACCEPTABLE, Err("invalid_request")),
-            NotJsonType => (StatusCode::UNSUPPORTED_MEDIA_TYPE, Err("invalid_request")),
-            Body(error) => (error.status(), Err("invalid_request")),
-            NotJson => (StatusCode::BAD_REQUEST, Ok(ErrorCode::PARSE_ERROR)),
-            Invalid(_) => (StatusCode::BAD_REQUEST, Ok(ErrorCode::INVALID_REQUEST)),
-            HeaderMismatch(_) => (StatusCode::BAD_REQUEST, Ok(ErrorCode::HEADER_MISMATCH)),
-            UnsupportedVersion(_) => (StatusCode::BAD_REQUEST, Ok(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION)),
-            IncompleteMeta => (StatusCode::BAD_REQUEST, Ok(ErrorCode::INVALID_PARAMS)),
-            NoSuchMethod(Version::MODERN) => (StatusCode::NOT_FOUND, Ok(ErrorCode::METHOD_NOT_FOUND)),
-            NoSuchMethod(_) => (StatusCode::OK, Ok(ErrorCode::METHOD_NOT_FOUND)),
-            BadCall(_) | NoSuchTool => (StatusCode::OK, Ok(ErrorCode::INVALID_PARAMS)),
-            Unavailable => (StatusCode::SERVICE_UNAVAILABLE, Ok(ErrorCode::INTERNAL_ERROR)),
-            Internal => (StatusCode::INTERNAL_SERVER_ERROR, Ok(ErrorCode::INTERNAL_ERROR)),
+            NoToken => (StatusCode::UNAUTHORIZED, Named("unauthorized")),
+            DeadToken => (StatusCode::UNAUTHORIZED, Named("invalid_token")),
+            MissingScope(_) => (StatusCode::FORBIDDEN, Named("insufficient_scope")),
+            Limited(_) => (StatusCode::TOO_MANY_REQUESTS, Named("rate_limited")),
+            NotPost => (StatusCode::METHOD_NOT_ALLOWED, Named("invalid_request")),
+            NotAcceptable => (StatusCode::NOT_ACCEPTABLE, Named("invalid_request")),
+            NotJsonType => (StatusCode::UNSUPPORTED_MEDIA_TYPE, Named("invalid_request")),
+            Body(error) => (error.status(), Named("invalid_request")),
+            NotJson(_) => (StatusCode::BAD_REQUEST, JsonRpc(ErrorCode::PARSE_ERROR)),
+            Invalid(_) => (StatusCode::BAD_REQUEST, JsonRpc(ErrorCode::INVALID_REQUEST)),
+            HeaderMismatch(_) => (StatusCode::BAD_REQUEST, JsonRpc(ErrorCode::HEADER_MISMATCH)),
+            UnsupportedVersion(_) => (StatusCode::BAD_REQUEST, JsonRpc(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION)),
+            IncompleteMeta => (StatusCode::BAD_REQUEST, JsonRpc(ErrorCode::INVALID_PARAMS)),
+            NoSuchMethod(Version::Modern) => (StatusCode::NOT_FOUND, JsonRpc(ErrorCode::METHOD_NOT_FOUND)),
+            NoSuchMethod(_) => (StatusCode::OK, JsonRpc(ErrorCode::METHOD_NOT_FOUND)),
+            BadParams(_) | NoSuchTool | NoSuchPrompt | NoSuchResource { version: Version::Modern, .. } => {
+                (StatusCode::OK, JsonRpc(ErrorCode::INVALID_PARAMS))
+            }
+            NoSuchResource { .. } => (StatusCode::OK, JsonRpc(ErrorCode::RESOURCE_NOT_FOUND)),
+            Unavailable => (StatusCode::SERVICE_UNAVAILABLE, JsonRpc(ErrorCode::INTERNAL_ERROR)),
+            Internal => (StatusCode::INTERNAL_SERVER_ERROR, JsonRpc(ErrorCode::INTERNAL_ERROR)),
         }
     }
 
@@ -122,13 +133,13 @@ impl McpError {
 
     pub fn into_response(self, settings: &Settings, id: Option<&str>) -> HttpResponse {
         tracing::debug!(reason = %self, "refused an MCP request");
-        let (status, code) = self.class();
+        let (status, form) = self.status_and_form();
         let header = self.header(settings);
-        let body = match code {
-            Ok(_) => self.into_message(id),
-            Err(name) => json!({ "error": name, "error_description": self.to_string() }).to_string().into(),
+        let body = match form {
+            Form::JsonRpc(_) => self.into_message(id),
+            Form::Named(name) => json!({ "error": name, "error_description": self.to_string() }).to_string().into(),
         };
-        let mut response = reply::json(status, body);
+        let mut response = json_response(status, body);
         if let Some((name, Ok(value))) = header.map(|(name, value)| (name, value.try_into())) {
             response.headers_mut().insert(name, value);
         }
@@ -138,10 +149,17 @@ impl McpError {
     /// As a JSON-RPC error, for where no HTTP status can be given any more.
     pub fn into_message(self, id: Option<&str>) -> Vec<u8> {
         let data = match &self {
-            Self::UnsupportedVersion(requested) => Some(json!({ "supported": Version::NAMES, "requested": requested })),
+            Self::UnsupportedVersion(requested) => {
+                Some(json!({ "supported": Version::VARIANTS, "requested": requested }))
+            }
+            Self::NoSuchResource { uri, .. } => Some(json!({ "uri": uri })),
             _ => None,
         };
-        let error = json!(ErrorData::new(self.class().1.unwrap_or(ErrorCode::INTERNAL_ERROR), self.to_string(), data));
+        let code = match self.status_and_form() {
+            (_, Form::JsonRpc(code)) => code,
+            (_, Form::Named(_)) => ErrorCode::INTERNAL_ERROR,
+        };
+        let error = json!(ErrorData::new(code, self.to_string(), data));
         let id = id.map(|id| format!(r#""id":{id},"#)).unwrap_or_default();
         format!(r#"{{"jsonrpc":"2.0",{id}"error":{error}}}"#).into()
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use actix_web::dev::RequestHead;
+use actix_web::http::Method;
 use actix_web::http::header::{ACCEPT, HeaderName};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -12,12 +13,20 @@ pub const VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 pub const METHOD: HeaderName = HeaderName::from_static("mcp-method");
 const NAME: HeaderName = HeaderName::from_static("mcp-name");
 
-pub fn tool_name(head: &RequestHead) -> Option<Cow<'_, str>> {
+/// The tool, prompt or resource that a modern request is for.
+pub fn name(head: &RequestHead) -> Option<Cow<'_, str>> {
     let name = header(head, NAME)?;
     match name.strip_prefix("=?base64?").and_then(|name| name.strip_suffix("?=")) {
         Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok().map(Cow::Owned),
         None => Some(name.into()),
     }
+}
+
+/// Whether someone has put the address into a browser. A client that probes with a GET names a type that it can read,
+/// or none.
+pub fn is_from_a_browser(head: &RequestHead) -> bool {
+    let names = |media_type| header(head, ACCEPT).is_some_and(|accept| accept.contains(media_type));
+    head.method == Method::GET && names("text/html") && !names("application/json") && !names("text/event-stream")
 }
 
 /// Whether `Accept` admits a media type: the most specific range that covers it decides (RFC 9110 §12.5.1).

@@ -26,6 +26,18 @@ pub struct Message<'a> {
     meta: Meta<'a>,
 }
 
+/// A body that holds no usable message, with the request's id if one was read.
+pub struct Malformed<'a> {
+    pub id: Option<&'a str>,
+    pub error: McpError,
+}
+
+impl From<McpError> for Malformed<'_> {
+    fn from(error: McpError) -> Self {
+        Self { id: None, error }
+    }
+}
+
 /// A value as JSON text; empty where the field is missing.
 #[derive(Clone, Copy, Default)]
 struct Json<'a>(&'a str);
@@ -43,6 +55,7 @@ struct Envelope<'a> {
 #[serde(default, bound = "'de: 'a", rename_all = "camelCase")]
 struct Params<'a> {
     name: Json<'a>,
+    uri: Json<'a>,
     arguments: Json<'a>,
     protocol_version: Json<'a>,
     #[serde(rename = "_meta")]
@@ -60,38 +73,39 @@ struct Meta<'a> {
     progress_token: Json<'a>,
 }
 
-/// A refusal comes with the request's id, if one was read.
-pub fn parse(body: &[u8]) -> Result<Body<'_>, (Option<&str>, McpError)> {
-    let text = str::from_utf8(body).or(Err((None, McpError::NotJson)))?.trim_ascii_start();
+pub fn parse(body: &[u8]) -> Result<Body<'_>, Malformed<'_>> {
+    let text = str::from_utf8(body).map_err(not_json)?.trim_ascii_start();
     let brackets = body.iter().filter(|byte| matches!(byte, b'[' | b'{')).count();
-    if brackets >= TOO_DEEP && serde_json::from_str::<Walked>(text).is_err() {
-        return Err((None, McpError::NotJson));
+    if brackets >= TOO_DEEP {
+        serde_json::from_str::<Walked>(text).map_err(not_json)?;
     }
     if !text.starts_with('[') {
         return Message::parse(Json(text)).map(Body::One);
     }
-    let items: Vec<Json> = serde_json::from_str(text).or(Err((None, McpError::NotJson)))?;
+    let items: Vec<Json> = serde_json::from_str(text).map_err(not_json)?;
     if !(1..=MAX_IN_BATCH).contains(&items.len()) {
-        return Err((None, McpError::Invalid("a batch holds 1 to 20 messages")));
+        return Err(McpError::Invalid("a batch holds 1 to 20 messages").into());
     }
-    let messages: Result<_, _> = items.into_iter().map(Message::parse).collect();
-    messages.map(Body::Batch).map_err(|(_, refusal)| (None, refusal))
+    // The whole batch is refused, so the refusal has no one message's id.
+    let messages = items.into_iter().map(|item| Message::parse(item).map_err(|malformed| malformed.error));
+    Ok(Body::Batch(messages.collect::<Result<_, _>>()?))
+}
+
+fn not_json(cause: impl fmt::Display) -> McpError {
+    McpError::NotJson(cause.to_string())
 }
 
 impl<'a> Message<'a> {
-    fn parse(json: Json<'a>) -> Result<Self, (Option<&'a str>, McpError)> {
+    fn parse(json: Json<'a>) -> Result<Self, Malformed<'a>> {
         let Some(Envelope { jsonrpc, id, method, params }) = json.object() else {
-            let refusal = match serde_json::from_str::<IgnoredAny>(json.0) {
-                Ok(_) => McpError::Invalid("a message is an object, with no field twice"),
-                Err(_) => McpError::NotJson,
-            };
-            return Err((None, refusal));
+            serde_json::from_str::<IgnoredAny>(json.0).map_err(not_json)?;
+            return Err(McpError::Invalid("a message is an object, with no field twice").into());
         };
         let id = match id.0 {
             "" => None,
-            _ => Some(id.string_or_integer().ok_or((None, McpError::Invalid("id must be a string or an integer")))?),
+            _ => Some(id.string_or_integer().ok_or(McpError::Invalid("id must be a string or an integer"))?),
         };
-        let invalid = |why| (id, McpError::Invalid(why));
+        let invalid = |why| Malformed { id, error: McpError::Invalid(why) };
         jsonrpc.string().filter(|version| version == "2.0").ok_or_else(|| invalid(r#"jsonrpc must be "2.0""#))?;
         let method = method.string().ok_or_else(|| invalid("method must be a string"))?;
         let params: Params = match params.0.as_bytes().first() {
@@ -101,8 +115,13 @@ impl<'a> Message<'a> {
         Ok(Self { id, method, meta: params.meta.object().unwrap_or_default(), params })
     }
 
-    pub fn tool_name(&self) -> Option<Cow<'a, str>> {
+    /// Of a tool or a prompt.
+    pub fn name(&self) -> Option<Cow<'a, str>> {
         self.params.name.string()
+    }
+
+    pub fn uri(&self) -> Option<Cow<'a, str>> {
+        self.params.uri.string()
     }
 
     /// An object as JSON, or nothing if they are something else.

@@ -12,8 +12,9 @@ use bytes::Bytes;
 use futures_util::{FutureExt, stream};
 use tokio::sync::Notify;
 
+use super::call;
 use super::error::McpError;
-use super::reply;
+use super::result::json_response;
 use super::version::Version;
 use crate::auth::credentials::Caller;
 use crate::domain::Time;
@@ -43,17 +44,26 @@ impl Streamed {
         token: &str,
         version: Version,
     ) -> Self {
-        let (gateway, caller, tool) = (gateway.clone(), caller.clone(), tool.about.name);
-        Self { gateway, caller, tool, arguments: arguments.into(), id: id.into(), token: token.into(), version }
+        Self {
+            gateway: gateway.clone(),
+            caller: caller.clone(),
+            tool: tool.about.name,
+            arguments: arguments.into(),
+            id: id.into(),
+            token: token.into(),
+            version,
+        }
     }
 
     /// A call that ends before its long wait gets a plain reply, so that a refusal keeps its HTTP status.
     pub async fn respond(self, now: Time) -> Result<HttpResponse, McpError> {
-        let (waiting, id, token) = (Arc::new(Notify::new()), self.id.clone(), self.token.clone());
+        let waiting = Arc::new(Notify::new());
+        let id = self.id.clone();
+        let token = self.token.clone();
         let mut call = keeping_request_id(self.call(now, waiting.clone())).boxed_local();
         tokio::select! {
             biased;
-            reply = &mut call => return Ok(reply::json(StatusCode::OK, reply?)),
+            reply = &mut call => return Ok(json_response(StatusCode::OK, reply?)),
             () = waiting.notified() => {}
         }
         let start = Some((call, tokio::time::interval(INTERVAL), 1, id, token));
@@ -66,7 +76,7 @@ impl Streamed {
                     (sent, Some((call, ticks, progress + 1, id, token)))
                 }
                 reply = &mut call => {
-                    let reply = reply.unwrap_or_else(|refusal| refusal.into_message(Some(&id)));
+                    let reply = reply.unwrap_or_else(|error| error.into_message(Some(&id)));
                     (event(&reply), None)
                 }
             })
@@ -78,8 +88,8 @@ impl Streamed {
 
     async fn call(self, now: Time, waiting: Arc<Notify>) -> Result<Vec<u8>, McpError> {
         let tool = self.gateway.find(&self.caller, self.tool).ok_or(McpError::NoSuchTool)?;
-        let result = self.gateway.call(&self.caller, tool, &self.arguments, now, Some(waiting)).await;
-        reply::call(&self.id, result, self.version).map_err(|error| McpError::of_call(error, &self.caller, tool))
+        let outcome = self.gateway.call(&self.caller, tool, &self.arguments, now, Some(waiting)).await;
+        Ok(call::answer(outcome, &self.caller, tool)?.into_message(&self.id, self.version))
     }
 }
 

@@ -8,6 +8,7 @@ mod connections;
 mod consent;
 mod cookies;
 mod error;
+mod home;
 mod sends;
 mod sign_in;
 mod templates;
@@ -17,7 +18,6 @@ use std::sync::Arc;
 
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{HttpResponse, Route, guard};
-use minijinja::context;
 
 pub use templates::Templates;
 
@@ -38,7 +38,7 @@ impl Pages {
     pub fn routes(self: &Arc<Self>, app: &mut ServiceConfig) {
         let get = |route: Route| route.guard(guard::Any(guard::Get()).or(guard::Head()));
         let post = |route: Route| route.guard(guard::Post());
-        app.route("/", get(self.page(home)))
+        app.route("/", get(self.page(home::show)))
             .route("/style.css", get(self.page(stylesheet)))
             .route("/authorize", get(self.page(consent::ask)))
             .route("/consent", post(self.page(consent::decide)))
@@ -62,10 +62,6 @@ impl Pages {
         let pages = self.clone();
         web::to(move |request, payload| Visit::serve(pages.clone(), request, payload, handler))
     }
-}
-
-async fn home(visit: &Visit) -> Page {
-    visit.render("home.html", context! {})
 }
 
 async fn stylesheet(visit: &Visit) -> Page {

@@ -9,6 +9,7 @@ use bytes::Bytes;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
+use crate::cards::Cards;
 use crate::config::Settings;
 
 const STYLESHEET: &str = "style.css";
@@ -38,6 +39,7 @@ const BUILT_IN: [(&str, &str); 13] = built_in![
 pub struct Templates {
     environment: Environment<'static>,
     pub stylesheet: Bytes,
+    pub cards: Cards,
 }
 
 impl Templates {
@@ -62,7 +64,7 @@ impl Templates {
         for (_, template) in environment.templates() {
             template.render(Value::from(Serde(&sample))).map_err(broken)?;
         }
-        Ok(Self { environment, stylesheet })
+        Ok(Self { environment, stylesheet, cards: Cards::load(settings, sandbox)? })
     }
 
     pub fn render(&self, name: &str, variables: Value) -> anyhow::Result<String> {

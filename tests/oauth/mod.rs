@@ -13,6 +13,7 @@ mod device_flow;
 mod discovery;
 mod documents;
 mod hosts;
+mod known_clients;
 mod lifetimes;
 mod operator_clients;
 mod refresh;

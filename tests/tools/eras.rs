@@ -28,6 +28,8 @@ fn fields(reply: &Reply) -> String {
 #[tokio::test]
 async fn the_handshake_agrees_on_the_clients_version_or_else_the_last_that_has_one() {
     let seat = Seat::start().await;
+    let apps = json!({ "io.modelcontextprotocol/ui": { "mimeTypes": ["text/html;profile=mcp-app"] } });
+    let capabilities = json!({ "tools": {}, "prompts": {}, "resources": {}, "extensions": apps });
     let others = [MODERN, "2024-11-05"].map(|offered| (offered, HANDSHAKE[0]));
     for (offered, agreed) in HANDSHAKE.map(|version| (version, version)).into_iter().chain(others) {
         let reply = Reply::to(seat.ada.post(&message("initialize", json!({ "protocolVersion": offered })))).await;
@@ -35,7 +37,7 @@ async fn the_handshake_agrees_on_the_clients_version_or_else_the_last_that_has_o
         let greeting: InitializeResult = result(&reply);
         assert_eq!(
             (json!(greeting.protocol_version), json!(greeting.capabilities)),
-            (json!(agreed), json!({ "tools": {} }))
+            (json!(agreed), capabilities.clone())
         );
         assert_eq!(fields(&reply), "capabilities instructions protocolVersion serverInfo");
     }

@@ -1,12 +1,14 @@
 //! The tools, the upstream clients and `/mcp`, judged by what reached the sandbox and what came back.
 
 mod arguments;
+mod cards;
 mod catalog;
 mod eras;
 mod failures;
 mod limits;
 mod manual;
 mod oddities;
+mod prompts;
 mod random;
 mod refusals;
 mod registry;

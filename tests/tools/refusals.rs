@@ -162,10 +162,10 @@ async fn a_version_or_a_header_that_does_not_fit_is_refused() {
 #[tokio::test]
 async fn a_method_that_the_era_lacks_or_a_malformed_call_is_refused() {
     let seat = Seat::start().await;
-    for method in ["ping", "initialize", "resources/list"] {
+    for method in ["ping", "initialize", "completion/complete"] {
         assert_refused(&Reply::to(modern(&seat.ada, method, json!({}))).await, 404, -32601, Some(1));
     }
-    for method in ["server/discover", "resources/list"] {
+    for method in ["server/discover", "completion/complete"] {
         assert_refused(&seat.ada.rpc(method, json!({})).await, 200, -32601, Some(1));
     }
     for params in

@@ -90,7 +90,7 @@ pub fn modern_message(method: &str, mut params: Value) -> Value {
 pub fn modern(connection: &Connection, method: &str, params: Value) -> RequestBuilder {
     let request = connection.post(&modern_message(method, params.clone()));
     let request = request.header("mcp-protocol-version", MODERN).header("mcp-method", method);
-    match params["name"].as_str() {
+    match params["name"].as_str().or(params["uri"].as_str()) {
         Some(name) => request.header("mcp-name", name),
         None => request,
     }

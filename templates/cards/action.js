@@ -1,0 +1,138 @@
+// A write and its state, or a list of them. While one waits, the card asks `actions_list` what became of it.
+
+import { formatAmount, formatDateTime, formatKey } from "./format.js";
+import { host, request } from "./host.js";
+import { el, empty, figure, quoted, reviewButton, rows } from "./parts.js";
+import { fields, number, records, text } from "./values.js";
+import { showResult, start } from "./view.js";
+
+/** @import { Fields } from "./values.js" */
+
+/** @typedef {{ label: string, tone: string, note?: string, open?: true }} State An open one may still change. */
+
+/** @type {State} */
+const HELD = { label: "Awaiting approval", tone: "warning", open: true };
+
+/** @type {Map<unknown, State>} */
+const STATES = new Map([
+  ["pending_approval", HELD],
+  ["awaiting_member", HELD],
+  ["awaiting_owner", { label: "Awaiting its owner", tone: "warning", open: true }],
+  ["in_flight", { label: "On its way", tone: "plain", open: true }],
+  ["unknown", { label: "Outcome unknown", tone: "danger", note: "It may have gone through. Do not repeat it.", open: true }],
+  ["sent", { label: "Sent", tone: "good" }],
+  ["done", { label: "Done", tone: "good" }],
+  ["refused", { label: "Refused", tone: "danger" }],
+  ["not_sent", { label: "Not sent", tone: "plain" }],
+  ["denied", { label: "Denied", tone: "plain", note: "Nothing was sent." }],
+  ["expired", { label: "Expired", tone: "plain", note: "Nobody approved it in time. Nothing was sent." }],
+  ["cancelled", { label: "Cancelled", tone: "plain", note: "Nothing was sent." }],
+]);
+
+/** Polls count against the connection's limit on reads, so they slow down once nobody seems to be deciding. */
+const EAGER_MS = 3_000;
+const PATIENT_MS = 30_000;
+const EAGER_FOR_MS = 120_000;
+
+/**
+ * A write that went at once answers in its own words, with no state.
+ * @type {(action: Fields) => State}
+ */
+const stateOf = ({ status }) =>
+  STATES.get(status ?? "done") ?? { label: formatKey(text(status)).slice(0, 24), tone: "plain" };
+
+/** @param {State} state */
+const badge = ({ label, tone }) => el(`span.badge.${tone}`, label);
+
+/** @param {Fields} action */
+function oneAction(action) {
+  const state = stateOf(action);
+  const toolTitle = fields(fields(host.context.toolInfo).tool).title;
+  const summary = action.summary ?? (action.to_name ? `To ${text(action.to_name)}` : toolTitle);
+  const note = state.note ?? text(action.reason);
+  const review = state === HELD && reviewButton("button.primary", action);
+  return [
+    el("p", badge(state)),
+    el(
+      "div",
+      number(action.amount) !== undefined && figure(formatAmount(action.amount), "Ven"),
+      el("p.lead.lines", quoted(summary)),
+    ),
+    note && el("p.muted.lines", quoted(note)),
+    review &&
+      el("div.buttons", review, text(action.expires_at) && el("small", `Waits until ${formatDateTime(action.expires_at)}`)),
+  ];
+}
+
+/** @param {Fields} action */
+function actionRow(action) {
+  const state = stateOf(action);
+  const details = el("div.buttons", badge(state), el("small", formatDateTime(action.created_at)));
+  return [
+    el("div.grow", el("p.lines.brief", quoted(action.summary)), details),
+    state === HELD && reviewButton("button", action),
+  ];
+}
+
+/** @param {Fields} result */
+const actionsIn = (result) => (Array.isArray(result.items) ? records(result.items) : [result]);
+
+/** @param {Fields} result */
+function draw(result) {
+  if (!Array.isArray(result.items) && !text(result.action_id)) return undefined;
+  const [first, ...others] = actionsIn(result);
+  if (!first) return [empty("No actions to show.")];
+  const total = number(result.total) ?? 0;
+  return others.length === 0 && total <= 1 ? oneAction(first) : [rows([first, ...others], actionRow, total)];
+}
+
+let lastAttention = Date.now();
+let wake = () => {};
+
+function attend() {
+  lastAttention = Date.now();
+  wake();
+}
+
+/** @type {() => Promise<void>} */
+const pause = () =>
+  new Promise((resolve) => {
+    wake = resolve;
+    if (!document.hidden) setTimeout(resolve, Date.now() - lastAttention < EAGER_FOR_MS ? EAGER_MS : PATIENT_MS);
+  });
+
+/**
+ * The same result as it stands now. A poll that fails changes nothing.
+ * @type {(result: Fields, input: Fields) => Promise<Fields>}
+ */
+async function refreshed(result, input) {
+  const query = result.action_id ? { action_id: result.action_id } : input;
+  const reply = await request("tools/call", { name: "actions_list", arguments: query }).catch(() => ({}));
+  const page = fields(fields(reply).structuredContent);
+  if (!Array.isArray(page.items)) return result;
+  return result.action_id ? { ...result, ...records(page.items)[0] } : page;
+}
+
+let watches = 0;
+
+/**
+ * Asks at once, since a conversation that is opened again brings back an old result.
+ * @type {(result: Fields, input: Fields) => Promise<void>}
+ */
+async function watch(result, input) {
+  const thisWatch = ++watches;
+  const isWanted = () => thisWatch === watches && !host.closing;
+  const isOpen = (/** @type {Fields} */ shown) => actionsIn(shown).some((action) => stateOf(action).open);
+  if (!host.capabilities.serverTools || !(result.action_id || isOpen(result))) return;
+  for (let shown = result; isWanted(); await pause()) {
+    const latest = await refreshed(shown, input);
+    // Drawing anew would take the focus from a button.
+    if (isWanted() && JSON.stringify(latest) !== JSON.stringify(shown)) showResult(draw, { structuredContent: latest });
+    if (!isOpen(latest)) return;
+    shown = latest;
+  }
+}
+
+addEventListener("click", attend);
+document.addEventListener("visibilitychange", () => document.hidden || attend());
+start(draw, watch);
