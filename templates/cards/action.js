@@ -19,7 +19,10 @@ const STATES = new Map([
   ["awaiting_member", HELD],
   ["awaiting_owner", { label: "Awaiting its owner", tone: "warning", open: true }],
   ["in_flight", { label: "On its way", tone: "plain", open: true }],
-  ["unknown", { label: "Outcome unknown", tone: "danger", note: "It may have gone through. Do not repeat it.", open: true }],
+  [
+    "unknown",
+    { label: "Outcome unknown", tone: "danger", note: "It may have gone through. Do not repeat it.", open: true },
+  ],
   ["sent", { label: "Sent", tone: "good" }],
   ["done", { label: "Done", tone: "good" }],
   ["refused", { label: "Refused", tone: "danger" }],
@@ -60,7 +63,11 @@ function oneAction(action) {
     ),
     note && el("p.muted.lines", quoted(note)),
     review &&
-      el("div.buttons", review, text(action.expires_at) && el("small", `Waits until ${formatDateTime(action.expires_at)}`)),
+      el(
+        "div.buttons",
+        review,
+        text(action.expires_at) && el("small", `Waits until ${formatDateTime(action.expires_at)}`),
+      ),
   ];
 }
 

@@ -43,7 +43,11 @@ const titleOf = (event) => quoted(event.title) || "Untitled event";
 function eventRow(event) {
   const url = safeUrl(event.url);
   const details = [startOf(event) + clockOf(event), event.address].map((line) => el("small.line", quoted(line)));
-  return [dayTile(event), el("div.grow", el("p.line", el("b", titleOf(event))), ...details), url && linkButton("button", "Open", url)];
+  return [
+    dayTile(event),
+    el("div.grow", el("p.line", el("b", titleOf(event))), ...details),
+    url && linkButton("button", "Open", url),
+  ];
 }
 
 /** @param {Fields} event */
@@ -70,7 +74,11 @@ function oneEvent(event) {
 }
 
 start((result) => {
-  if (!Array.isArray(result.items)) return "id" in result && (result.title || result.start) ? oneEvent(result) : undefined;
+  if (!Array.isArray(result.items))
+    return "id" in result && (result.title || result.start) ? oneEvent(result) : undefined;
   const items = records(result.items);
-  return [partialNote(result), items.length > 0 ? rows(items, eventRow, number(result.total)) : empty("No events to show.")];
+  return [
+    partialNote(result),
+    items.length > 0 ? rows(items, eventRow, number(result.total)) : empty("No events to show."),
+  ];
 });

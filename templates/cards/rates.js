@@ -101,7 +101,9 @@ function figures(value, caption) {
     const lines = found.map((row) => keys.map((key) => cell(row[key])));
     return table(headings, lines, caption);
   }
-  const pairs = Object.entries(fields(value)).flatMap(([key, each]) => (text(each) ? [[formatKey(key), cell(each)]] : []));
+  const pairs = Object.entries(fields(value)).flatMap(([key, each]) =>
+    text(each) ? [[formatKey(key), cell(each)]] : [],
+  );
   return pairs.length > 0 ? table(["Name", "Value"], pairs, caption) : undefined;
 }
 

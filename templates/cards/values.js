@@ -2,7 +2,10 @@
 
 /** @typedef {Record<string, unknown>} Fields */
 
-/** @type {(value: unknown) => value is Fields} */
+/**
+ * @param {unknown} value
+ * @returns {value is Fields}
+ */
 export const isFields = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** @param {unknown} value */
