@@ -21,7 +21,7 @@ function threadLine(thread) {
 
 /** @type {(transaction: Fields, result: Fields) => Child[]} */
 function transactionLine(transaction, result) {
-  const { party, amount } = transfer(transaction, result.user_id);
+  const { party, amount } = transfer(transaction, result.caller_id);
   return [el("p.line.grow", ...party, " ", el("span.muted", quoted(transaction.message))), amount];
 }
 

@@ -96,14 +96,14 @@ export function table(headings, lines, caption) {
 
 /**
  * The other party of a transaction, and its amount with a sign.
- * @type {(transaction: Fields, ownId: unknown) => { party: Child[], amount: HTMLElement }}
+ * @type {(transaction: Fields, callerId: unknown) => { party: Child[], amount: HTMLElement }}
  */
-export function transfer({ amount, from, to, user_from, user_to }, ownId) {
+export function transfer({ amount, from, to, user_from, user_to }, callerId) {
   const sender = quoted(nameOf(user_from ?? { id: from }));
   const recipient = quoted(nameOf(user_to ?? { id: to }));
   const figure = formatAmount(amount);
-  if (ownId && from === ownId) return { party: [recipient], amount: el("span.amount", `−${figure}`) };
-  if (ownId && to === ownId) return { party: [sender], amount: el("span.amount.received", `+${figure}`) };
+  if (callerId && from === callerId) return { party: [recipient], amount: el("span.amount", `−${figure}`) };
+  if (callerId && to === callerId) return { party: [sender], amount: el("span.amount.received", `+${figure}`) };
   return { party: [sender, " to ", recipient], amount: el("span.amount", figure) };
 }
 

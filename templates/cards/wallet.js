@@ -38,9 +38,9 @@ function balance(wallet) {
   ];
 }
 
-/** @type {(transaction: Fields, ownId: unknown) => HTMLElement[]} */
-function transactionRow(transaction, ownId) {
-  const { party, amount } = transfer(transaction, ownId);
+/** @type {(transaction: Fields, callerId: unknown) => HTMLElement[]} */
+function transactionRow(transaction, callerId) {
+  const { party, amount } = transfer(transaction, callerId);
   const details = dotted(formatDate(transaction.timestamp), quoted(transaction.message));
   return [el("div.grow", el("p.line", ...party), el("small.line", ...details)), amount];
 }
@@ -58,7 +58,7 @@ function transactions(page) {
         ["Transfers", formatNumber(totals.count)],
       ),
     partialNote(page),
-    rows(items, (item) => transactionRow(item, page.user_id), number(page.total)),
+    rows(items, (item) => transactionRow(item, page.caller_id), number(page.total)),
   ];
 }
 
