@@ -1,9 +1,12 @@
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::Context as _;
+use clap::builder::RangedU64ValueParser;
 
 use super::{Invocation, serve};
 use crate::auth::credentials::Identity;
@@ -11,7 +14,7 @@ use crate::auth::oauth::headless::{self, Headless};
 use crate::config::{Settings, Sources};
 use crate::domain::{Clock, DAY};
 use crate::pages::Templates;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Fault, Large, Listing, Order, Sandbox};
 use crate::secrets::{EncryptionKey, Secret};
 use crate::store::Database;
 
@@ -19,14 +22,58 @@ use crate::store::Database;
 ///
 /// It ignores .env, and every variable but RUST_LOG, so it cannot reach a real service or database.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hub-mcp demo --port 9000 --data-dir ./demo")]
+#[command(
+    after_help = "Examples:\n  hub-mcp demo --port 9000 --data-dir ./demo\n  hub-mcp demo --large --delay-ms 100"
+)]
 pub struct Demo {
     /// 0 takes any free port
     #[arg(long, default_value_t = 8080)]
     port: u16,
-    /// Keep the database here, so that connections outlive the demo [default: a temporary folder]
+    /// Keep the database and the network here, so that they outlive the demo [default: a temporary folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "The invented network")]
+    network: Network,
+}
+
+#[derive(clap::Args)]
+struct Network {
+    /// Make Ada a busy member: 320 threads, 640 transactions, 450 events, 12 hubs and 180 friends
+    #[arg(long)]
+    large: bool,
+    /// Multiply those figures, by up to 100
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "large")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=100))]
+    scale: usize,
+    /// Another seed gives other people and words
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "large")]
+    seed: u64,
+    /// Sort every dated list this way [default: a thread's messages oldest first, the rest newest first]
+    #[arg(long)]
+    order: Option<Order>,
+    /// Give at most this many items in a page
+    #[arg(long, value_name = "N")]
+    max_page: Option<NonZeroUsize>,
+    /// Wait this long before each answer
+    #[arg(long, value_name = "MS")]
+    delay_ms: Option<u64>,
+}
+
+impl Network {
+    fn start(&self, folder: &Path) -> anyhow::Result<Sandbox> {
+        let sandbox = Sandbox::start(Clock::default())?;
+        let file = folder.join("network.jsonl");
+        let large = self.large.then_some(Large { scale: self.scale, seed: self.seed });
+        sandbox
+            .keep_in(&file, large)
+            .with_context(|| format!("cannot use {}; choose another --data-dir", file.display()))?;
+        let max_page = self.max_page.map_or(usize::MAX, NonZeroUsize::get);
+        sandbox.set_listing(Listing { order: self.order, max_page, ..Listing::default() });
+        if let Some(delay) = self.delay_ms {
+            sandbox.fault("*", Fault::delay(Duration::from_millis(delay)).always());
+        }
+        Ok(sandbox)
+    }
 }
 
 impl Demo {
@@ -38,7 +85,7 @@ impl Demo {
         let folder = std::path::absolute(self.data_dir.as_deref().unwrap_or(scratch.path()))?;
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         let file = folder.join("demo.toml");
-        let sandbox = Sandbox::start(Clock::default())?;
+        let sandbox = self.network.start(&folder)?;
 
         let fixed = fixed_settings(&sandbox, &listener, &folder, &file)?;
         let mut sources = Sources::of_file(invocation.config.as_deref());

@@ -13,7 +13,7 @@ use super::replies::Reply;
 use crate::domain::Time;
 
 /// A request that reached the sandbox.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     /// In upper case.
     pub method: String,
@@ -81,7 +81,11 @@ impl Call {
             caller: None,
             hung_up: false,
         };
-        Self { request, target: http.uri().to_string(), route: "", segment: String::new(), now, id: 0 }
+        Self::of(request, http.uri().to_string(), now)
+    }
+
+    pub fn of(request: Request, target: String, now: Time) -> Self {
+        Self { request, target, route: "", segment: String::new(), now, id: 0 }
     }
 
     /// Whether this is a call to `route`. If so, its placeholders are filled in.

@@ -10,12 +10,14 @@ mod access;
 mod account;
 mod call;
 mod delivery;
+mod diary;
 mod event;
 mod faults;
 mod hubid;
 mod journal;
 mod jwt;
 mod keys;
+mod large;
 mod listing;
 mod network;
 mod payments;
@@ -30,15 +32,20 @@ mod zeke;
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 use std::sync::atomic::Ordering;
+
+use serde_json::Value;
 
 pub use self::account::{Person, Policy};
 pub use self::call::Request;
 pub use self::delivery::{Delivery, Recipient};
+use self::diary::Diary;
 pub use self::event::Guest;
 pub use self::faults::{Fault, FaultHandle, Odds};
+pub use self::large::Large;
 pub use self::listing::{Listing, Order};
-pub use self::network::Transfer;
+pub use self::network::{Message, Thread, Transfer};
 use self::ports::Ports;
 use self::serve::Shared;
 pub use self::service::Service;
@@ -71,6 +78,20 @@ impl Sandbox {
     pub fn start(clock: Clock) -> io::Result<Self> {
         let shared = Shared::new(clock);
         Ok(Self { ports: Ports::open(&shared)?, shared })
+    }
+
+    /// Makes Ada a busy member. Call it once, before any Ven moves.
+    pub fn grow(&self, large: Large) {
+        large.grow(&mut self.shared.lock().network, self.shared.now(Service::HubId));
+    }
+
+    /// Takes up the network where `file` left it, or starts one, and keeps each further write there.
+    pub fn keep_in(&self, file: &Path, large: Option<Large>) -> io::Result<()> {
+        let (diary, network) = Diary::open(file, large, self.shared.now(Service::HubId))?;
+        let mut state = self.shared.lock();
+        state.network = network;
+        state.diary = Some(diary);
+        Ok(())
     }
 
     /// The settings that point the connector here. Only the ports change between runs.
@@ -196,6 +217,34 @@ impl Sandbox {
     /// Puts HubID's clock ahead of the connector's, or behind it. Its timestamps, JWTs and `Date` headers follow.
     pub fn skew_clock(&self, seconds: i64) {
         self.shared.hubid_skew.store(seconds, Ordering::Relaxed);
+    }
+}
+
+/// The network's own data, oldest first, to check an answer against.
+impl Sandbox {
+    /// Someone's threads, by their last message.
+    pub fn threads(&self, id: u64) -> Vec<Thread> {
+        self.shared.lock().network.threads_of(id).cloned().collect()
+    }
+
+    /// All that someone has paid or been paid.
+    pub fn transactions(&self, id: u64) -> Vec<Transfer> {
+        self.shared.lock().network.ledger.iter().filter(|it| it.from == id || it.to == id).cloned().collect()
+    }
+
+    /// The events that someone can see, as HubID sends them but with ids for people.
+    pub fn events(&self, id: u64) -> Vec<Value> {
+        self.shared.lock().network.events_for(id).into_iter().map(|event| event.record.clone()).collect()
+    }
+
+    /// A hub's posts, in that form.
+    pub fn posts(&self, hub: u64) -> Vec<Value> {
+        self.shared.lock().network.hubs.get(&hub).map(|hub| hub.posts.clone()).unwrap_or_default()
+    }
+
+    /// A hub's articles, in that form.
+    pub fn news(&self, hub: u64) -> Vec<Value> {
+        self.shared.lock().network.hubs.get(&hub).map(|hub| hub.articles.clone()).unwrap_or_default()
     }
 }
 

@@ -54,11 +54,18 @@ pub struct Hub {
     pub articles: Vec<Value>,
 }
 
+/// A conversation.
+#[derive(Clone, Debug)]
 pub struct Thread {
+    /// Its id.
+    pub id: u64,
+    /// It may be empty.
     pub subject: String,
     /// The first one started the thread.
     pub participants: Vec<u64>,
+    /// The participants who have not read it.
     pub unread_by: BTreeSet<u64>,
+    /// Oldest first.
     pub messages: Vec<Message>,
 }
 
@@ -69,10 +76,16 @@ impl Thread {
     }
 }
 
+/// One message of a thread.
+#[derive(Clone, Debug)]
 pub struct Message {
+    /// Its id.
     pub id: u64,
+    /// Who wrote it.
     pub sender: u64,
+    /// What they wrote.
     pub content: String,
+    /// When.
     pub time: Time,
 }
 
@@ -150,6 +163,13 @@ impl Network {
         event.guests.contains_key(&reader) || self.open_hub(event.hub, reader).is_ok_and(is_open)
     }
 
+    /// Those that `reader` may see, by their start.
+    pub fn events_for(&self, reader: u64) -> Vec<&Event> {
+        let mut events: Vec<_> = self.events.values().filter(|event| self.may_see(event, reader)).collect();
+        events.sort_by_key(|event| event.start);
+        events
+    }
+
     /// Those that someone who is not signed in may see, the last made first.
     pub fn public_events(&self) -> impl Iterator<Item = &Value> {
         self.events.values().rev().filter(|event| self.may_see(event, 0)).map(|event| &event.record)
@@ -187,7 +207,8 @@ impl Network {
 
     /// Starts a thread with no messages. The first participant is its creator.
     pub fn open_thread(&mut self, id: u64, subject: &str, participants: Vec<u64>) {
-        let thread = Thread { subject: subject.into(), participants, unread_by: BTreeSet::new(), messages: Vec::new() };
+        let thread =
+            Thread { id, subject: subject.into(), participants, unread_by: BTreeSet::new(), messages: Vec::new() };
         self.threads.insert(id, thread);
     }
 
@@ -212,6 +233,25 @@ impl Network {
         thread.participants.push(id);
         let entry = thread.last_activity().map(|activity| (activity, thread_id));
         self.update(id, |account| account.threads.extend(entry));
+    }
+
+    /// Adds transfers that the balances already account for. Every transaction is numbered afresh, in order of time.
+    pub fn add_history(&mut self, history: Vec<Transfer>) {
+        let mut ledger = std::mem::take(&mut self.ledger);
+        ledger.extend(history);
+        ledger.sort_by_key(|transfer| transfer.time);
+        self.accounts.values_mut().for_each(|account| account.transactions.clear());
+        for (place, transfer) in ledger.iter().enumerate() {
+            for id in [transfer.from, transfer.to] {
+                self.update(id, |account| account.transactions.push(place));
+            }
+        }
+        self.seeded_transfers = ledger.len();
+        self.ledger = ledger;
+    }
+
+    pub fn threads_of(&self, id: u64) -> impl Iterator<Item = &Thread> {
+        self.accounts.get(&id).into_iter().flat_map(|it| it.threads.values()).filter_map(|id| self.threads.get(id))
     }
 
     /// Moves the Ven, unchecked, and gives the transaction's id.

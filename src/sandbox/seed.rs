@@ -1,6 +1,6 @@
 //! The network as it starts. Every person, place and figure is invented.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::account::{Account, Agent, Person, Policy};
 use super::event::Event;
@@ -8,9 +8,9 @@ use super::keys;
 use super::network::{Hub, Network, Transfer};
 use crate::domain::{DAY, HOUR, Time};
 
-const ADA: u64 = 101;
-const BRAM: u64 = 102;
-const CLEO: u64 = 103;
+pub const ADA: u64 = 101;
+pub const BRAM: u64 = 102;
+pub const CLEO: u64 = 103;
 const DOV: u64 = 104;
 const ESME: u64 = 105;
 pub const STRANGER: u64 = 106;
@@ -58,7 +58,7 @@ pub fn newcomer(network: &mut Network, policy: Option<Policy>) -> Person {
     enrol(network, Account { id, first, last: "Newcomer".into(), balance: 1_000_000_000, ..Account::default() }, policy)
 }
 
-fn enrol(network: &mut Network, mut account: Account, policy: Option<Policy>) -> Person {
+pub fn enrol(network: &mut Network, mut account: Account, policy: Option<Policy>) -> Person {
     account.agent = policy.map(|policy| Agent { owner: ADA, policy });
     account.agent_key = policy.map(|_| keys::agent(account.id));
     account.handle = format!("{}.{}", account.first, account.last).to_lowercase();
@@ -102,30 +102,12 @@ fn people(network: &mut Network, ago: impl Fn(u32) -> Time) {
 }
 
 fn hubs(network: &mut Network, ago: impl Fn(u32) -> Time) {
-    for (id, name, slug, description, members) in [
-        (
-            HARBOUR,
-            "Harbour Makers",
-            "harbour-makers",
-            "Boats, charts and lamps.",
-            vec![ADA, BRAM, CLEO, DOV, ESME, PIP],
-        ),
-        (
-            ORCHARD,
-            "Orchard Commons",
-            "orchard-commons",
-            "A shared orchard and seed library.",
-            vec![CLEO, ADA, DOV, ESME],
-        ),
-        (STEWARDS, "Lighthouse Stewards", "lighthouse-stewards", "The keepers' private hub.", vec![BRAM, ADA]),
+    for (id, name, description, members) in [
+        (HARBOUR, "Harbour Makers", "Boats, charts and lamps.", vec![ADA, BRAM, CLEO, DOV, ESME, PIP]),
+        (ORCHARD, "Orchard Commons", "A shared orchard and seed library.", vec![CLEO, ADA, DOV, ESME]),
+        (STEWARDS, "Lighthouse Stewards", "The keepers' private hub.", vec![BRAM, ADA]),
     ] {
-        let private = id == STEWARDS;
-        let about = json!({
-            "id": id.to_string(), "name": name, "description": description, "url": slug, "timezone": "UTC",
-            "price": if private { "25.00" } else { "0.00" }, "privacy": if private { "private" } else { "public" },
-            "settings": [], "user": members.first(),
-        });
-        network.hubs.insert(id, Hub { about, private, members, ..Hub::default() });
+        network.hubs.insert(id, hub(id, name, description, id == STEWARDS, members));
     }
     for (id, hub, user, days, message) in [
         (21, HARBOUR, BRAM, 9, "The workshop has a new lathe. Please sweep up after using it."),
@@ -134,41 +116,77 @@ fn hubs(network: &mut Network, ago: impl Fn(u32) -> Time) {
         (24, ORCHARD, CLEO, 3, "Pruning starts soon. Bring gloves."),
         (25, STEWARDS, BRAM, 7, "The spare key is with Ada."),
     ] {
-        let post = json!({ "id": id, "message": message, "user": user, "timestamp": ago(days).seconds() });
-        network.hubs.entry(hub).or_default().posts.push(post);
+        network.hubs.entry(hub).or_default().posts.push(post(id, user, message, ago(days)));
     }
     for (id, hub, user, days, title, content) in [
         (31, HARBOUR, ADA, 14, "The pavilion reopens", "<p>The roof is mended, and <b>the kettle is on</b>.</p>"),
         (32, ORCHARD, CLEO, 8, "A record pear harvest", "<p>Members picked 412 baskets this year.</p>"),
     ] {
-        network.hubs.entry(hub).or_default().articles.push(json!({
-            "id": id, "title": title, "content": content, "user": user, "timestamp": ago(days).seconds(),
-            "url": format!("https://sandbox.example/news/{id}"),
-            "thumb": match hub {
-                HARBOUR => json!({ "full": "https://sandbox.example/images/roof.jpg" }),
-                _ => json!([]),
-            },
-        }));
+        let mut article = article(id, user, title, content, ago(days));
+        if hub == HARBOUR {
+            article["thumb"] = json!({ "full": "https://sandbox.example/images/roof.jpg" });
+        }
+        network.hubs.entry(hub).or_default().articles.push(article);
+    }
+}
+
+pub fn hub(id: u64, name: &str, description: &str, private: bool, members: Vec<u64>) -> Hub {
+    let about = json!({
+        "id": id.to_string(), "name": name, "description": description, "url": name.to_lowercase().replace(' ', "-"),
+        "price": if private { "25.00" } else { "0.00" }, "privacy": if private { "private" } else { "public" },
+        "timezone": "UTC", "settings": [], "user": members.first(),
+    });
+    Hub { about, private, members, ..Hub::default() }
+}
+
+pub fn post(id: u64, author: u64, message: &str, time: Time) -> Value {
+    json!({ "id": id, "message": message, "user": author, "timestamp": time.seconds() })
+}
+
+pub fn article(id: u64, author: u64, title: &str, html: &str, time: Time) -> Value {
+    json!({
+        "id": id, "title": title, "content": html, "user": author, "timestamp": time.seconds(),
+        "url": format!("https://sandbox.example/news/{id}"), "thumb": [],
+    })
+}
+
+/// An open event of three hours.
+pub struct Happening<'a> {
+    pub id: u64,
+    pub hub: u64,
+    pub host: u64,
+    pub day: Time,
+    /// When it starts, in its zone.
+    pub hour: i64,
+    pub zone: &'a str,
+    pub title: &'a str,
+    pub description: &'a str,
+    pub address: &'a str,
+}
+
+impl From<Happening<'_>> for Event {
+    fn from(Happening { id, hub, host, day, hour, zone, title, description, address }: Happening) -> Self {
+        let date: String = day.to_string().chars().take_while(|&it| it != 'T').collect();
+        let at = |hour| json!({ "dateTimeString": format!("{date} {hour:02}:00:00") });
+        Self::new(json!({
+            "id": id, "group": hub, "user": host, "title": title, "description": description, "address": address,
+            "dates": { "start": at(hour), "end": at(hour + 3) }, "timezone": zone, "ticket_link": "",
+            "private": 0, "approved": "1", "coordinates": "12.5,-38.25",
+            "url": format!("https://sandbox.example/events/{id}"),
+        }))
     }
 }
 
 fn events(network: &mut Network, now: Time) {
     // Longer than a list shows of it.
     let supper = "Bring a dish and a story; we bring the lanterns, the long table and the soup. ".repeat(9);
-    for (id, hub, user, day, title, description, address) in [
+    for (id, hub, host, day, title, description, address) in [
         (41, ORCHARD, CLEO, now - DAY * 10, "Seed swap", "Trade seeds and cuttings.", "The Pear Barn, Upper Sallow"),
         (42, HARBOUR, ADA, now + DAY * 7, "Lantern supper", supper.trim_end(), "1 Invented Quay, Port Marrow"),
         (43, HARBOUR, BRAM, now + DAY * 21, "Paper boat regatta", "Fold, float and cheer.", "The Slipway, Port Marrow"),
     ] {
-        let date: String = day.to_string().chars().take_while(|&it| it != 'T').collect();
-        let at = |time| json!({ "dateTimeString": format!("{date} {time}") });
-        let event = json!({
-            "id": id, "group": hub, "user": user, "title": title, "description": description, "address": address,
-            "dates": { "start": at("18:00:00"), "end": at("21:00:00") }, "timezone": "UTC", "ticket_link": "",
-            "private": 0, "approved": "1", "coordinates": "12.5,-38.25",
-            "url": format!("https://sandbox.example/events/{id}"),
-        });
-        network.events.insert(id, Event::new(event));
+        let happening = Happening { id, hub, host, day, hour: 18, zone: "UTC", title, description, address };
+        network.events.insert(id, happening.into());
     }
 }
 

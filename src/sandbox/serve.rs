@@ -13,6 +13,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 
 use super::call::Call;
+use super::diary::Diary;
 use super::faults::{Action, Faults, Strike};
 use super::journal::Journal;
 use super::network::Network;
@@ -26,6 +27,7 @@ pub struct State {
     pub network: Network,
     pub faults: Faults,
     pub journal: Journal,
+    pub diary: Option<Diary>,
 }
 
 #[derive(Clone)]
@@ -38,8 +40,12 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(clock: Clock) -> Self {
-        let state =
-            State { network: seed::network(clock.now()), faults: Faults::default(), journal: Journal::default() };
+        let state = State {
+            network: seed::network(clock.now()),
+            faults: Faults::default(),
+            journal: Journal::default(),
+            diary: None,
+        };
         Self { clock, hubid_skew: Arc::default(), state: Arc::new(Mutex::new(state)) }
     }
 
@@ -57,7 +63,7 @@ impl Shared {
 pub async fn answer(shared: Shared, service: Service, request: HttpRequest, body: Bytes) -> HttpResponse {
     let mut call = Call::new(&request, &body, shared.now(service));
     let (admitted, strike, entry) = {
-        let State { network, faults, journal } = &mut *shared.lock();
+        let State { network, faults, journal, .. } = &mut *shared.lock();
         let admitted = service.admit(network, journal, &mut call);
         let entry = journal.note(&call.request);
         (admitted, faults.strike(&call.request), entry)
@@ -81,9 +87,13 @@ struct Work {
 
 impl Work {
     fn act(mut self) -> Reply {
-        let State { network, journal, .. } = &mut *self.shared.lock();
+        let State { network, journal, diary, .. } = &mut *self.shared.lock();
         self.call.now = self.shared.now(self.service);
-        let (Ok(mut reply) | Err(mut reply)) = self.admitted.and_then(|handler| handler(network, &self.call));
+        let (Ok(mut reply) | Err(mut reply)) = self.admitted.and_then(|handler| {
+            let noted = diary.as_mut().map_or(Ok(()), |diary| diary.note(&self.call));
+            noted.map_err(|error| Reply::error(500, &error.to_string()))?;
+            handler(network, &self.call)
+        });
         journal.blame(&self.call.request, reply.broken_rule.take());
         reply
     }

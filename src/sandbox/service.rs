@@ -26,17 +26,29 @@ const ROOT: Route = ("GET /", Access::Open, |_, _| Ok(Reply::new(200, "text/plai
 impl Service {
     pub(super) const ALL: [Self; 4] = [Self::HubId, Self::Rates, Self::Payments, Self::Zeke];
 
-    /// Finds the route, names the caller and checks its credentials. Broken rules are noted here, on arrival, so
-    /// that a fault does not hide them.
-    pub(super) fn admit(self, network: &Network, journal: &mut Journal, call: &mut Call) -> Result<Handler, Reply> {
+    fn routes(self) -> impl Iterator<Item = &'static Route> {
         let routes = match self {
             Self::HubId => hubid::ROUTES,
             Self::Rates => &[rates::ROUTES],
             Self::Payments => &[payments::ROUTES],
             Self::Zeke => &[zeke::ROUTES],
         };
-        let mut routes = routes.iter().copied().flatten().chain([&ROOT]);
-        let Some(&(_, access, handler)) = routes.find(|(route, ..)| call.follow(route)) else {
+        routes.iter().copied().flatten().chain([&ROOT])
+    }
+
+    /// The route of this name, if someone who is signed in can change the network by it.
+    pub(super) fn write_route(name: &str) -> Option<&'static Route> {
+        Self::ALL.into_iter().flat_map(Self::routes).find(|(route, access, _)| {
+            *route == name
+                && !name.starts_with("GET")
+                && matches!(access, Access::Member | Access::Mandala | Access::Signed)
+        })
+    }
+
+    /// Finds the route, names the caller and checks its credentials. Broken rules are noted here, on arrival, so
+    /// that a fault does not hide them.
+    pub(super) fn admit(self, network: &Network, journal: &mut Journal, call: &mut Call) -> Result<Handler, Reply> {
+        let Some(&(_, access, handler)) = self.routes().find(|(route, ..)| call.follow(route)) else {
             journal.blame(&call.request, Some(format!("{self:?} has no such route")));
             return Err(Reply::not_found());
         };

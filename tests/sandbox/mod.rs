@@ -2,4 +2,5 @@
 
 mod caller;
 mod deliveries;
+mod large;
 mod routes;

@@ -38,11 +38,8 @@ fn list(network: &mut Network, call: &Call) -> Outcome {
         (order, None) => order.unwrap_or(Order::NewestFirst),
     };
     let after = call.query_number("startTime")?.filter(|_| network.listing.heeds_start_time).map(Time::from_seconds);
-    let mut events: Vec<_> = (network.events.values())
-        .filter(|event| (hub == 0 || event.hub == hub) && after.is_none_or(|after| event.start > after))
-        .filter(|event| network.may_see(event, call.me()))
-        .collect();
-    events.sort_by_key(|event| event.start);
+    let mut events = network.events_for(call.me());
+    events.retain(|event| (hub == 0 || event.hub == hub) && after.is_none_or(|after| event.start > after));
     network.page(call, order.arrange(events), |event| event.record.clone())
 }
 

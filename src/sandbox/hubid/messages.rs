@@ -38,11 +38,10 @@ fn unread(network: &mut Network, call: &Call) -> Outcome {
 
 /// The last message's sender is at the top of an item alone, where HubID's own SDK reads it.
 fn threads(network: &Network, call: &Call, is_wanted: impl Fn(&Thread) -> bool) -> Outcome {
-    let threads = network.account(call.me())?.threads.values().filter_map(|id| network.threads.get_key_value(id));
-    network.dated_page(call, threads.filter(|(_, thread)| is_wanted(thread)), |(id, thread)| {
+    network.dated_page(call, network.threads_of(call.me()).filter(|thread| is_wanted(thread)), |thread| {
         let last = thread.messages.last();
         json!({
-            "thread": id, "subject": thread.subject, "unread": u8::from(thread.unread_by.contains(&call.me())),
+            "thread": thread.id, "subject": thread.subject, "unread": u8::from(thread.unread_by.contains(&call.me())),
             "creator": thread.participants.first(), "participants": thread.participants,
             "last": last.map(|it| it.time.seconds()), "lastMessage": last.map(brief),
             "content": last.map(|it| numeric_check(&it.content)), "sender": last.map(|it| it.sender),
