@@ -8,24 +8,24 @@ use super::lifecycle::{enter, state_at};
 use super::mandate::{Mandate, check_similar};
 use super::perform::{CALLER_PATIENCE, carry_out};
 use super::send::{SEND_TOOL, deliver};
-use crate::auth::credentials::Sessions;
+use crate::auth::Auth;
 use crate::context::Context;
 use crate::domain::WriteState::{AwaitingMember, Cancelled, Denied, InFlight};
 use crate::domain::{Scope, Time, Transfer};
 use crate::store::{self, Connection, Tx, Usage, Write};
 
 /// Releases a waiting send, at most once, and waits for its outcome. The caller has checked whose it is.
-pub async fn approve(sessions: &Arc<Sessions>, write: Write) -> store::Result<()> {
-    let (sessions, cx) = (sessions.clone(), &sessions.cx);
+pub async fn approve(auth: &Arc<Auth>, write: Write) -> store::Result<()> {
+    let (auth, cx) = (auth.clone(), &auth.cx);
     let task = cx.spawn_tracked(async move {
-        let released = audit::commit(&sessions.cx, |cx, tx| Box::pin(release(cx, tx, write))).await?;
+        let released = audit::commit(&auth.cx, |cx, tx| Box::pin(release(cx, tx, write))).await?;
         if let Some((write, connection, transfer)) = released {
             let send = async {
-                let session = sessions.session(&connection)?;
-                let receipt = deliver(&sessions, &session, &transfer).await?;
+                let session = auth.credentials.session(&connection)?;
+                let receipt = deliver(&auth, &session, &transfer).await?;
                 Ok(receipt.into())
             };
-            let _ = carry_out(&sessions.cx, write, send).await;
+            let _ = carry_out(&auth.cx, write, send).await;
         }
         Ok(())
     });

@@ -6,7 +6,7 @@ use super::audit::AuditEntry;
 use super::lifecycle::{enter, state_at};
 use super::mandate::{Mandate, MandateViolation, Similar, check_similar};
 use super::send::Receipt;
-use crate::auth::credentials::Caller;
+use crate::auth::Caller;
 use crate::context::Context;
 use crate::domain::{HOUR, HubId, Id, Scopes, Time, ToolError, Transfer, WriteState};
 use crate::secrets::Purpose;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Done;
-use crate::auth::credentials::{Session, Sessions};
+use crate::auth::{Auth, Session};
 use crate::domain::{HubId, ToolError, Transfer, Ven};
 use crate::upstream::hubid::wallet::{self, Sent};
 use crate::upstream::{Amount, Reply};
@@ -78,13 +78,9 @@ impl From<Receipt> for Done {
 }
 
 /// Asks HubID to make a transfer. It counts as sent only if the reply says so; any doubt is unknown.
-pub async fn deliver(
-    sessions: &Arc<Sessions>,
-    session: &Arc<Session>,
-    transfer: &Transfer,
-) -> Result<Receipt, ToolError> {
+pub async fn deliver(auth: &Arc<Auth>, session: &Arc<Session>, transfer: &Transfer) -> Result<Receipt, ToolError> {
     let Reply { data, status, affirmed, replayed, .. } =
-        sessions.ask(session, &wallet::send(session.principal.kind, transfer)).await?;
+        auth.credentials.ask(session, &wallet::send(session.principal.kind, transfer)).await?;
     let said = data.found().unwrap_or_default();
     // Mandala may remember a key for longer than we do, and then answers for the send that it was first used for.
     let of_another_send =
@@ -97,7 +93,7 @@ pub async fn deliver(
             // HubID gives 0 for an email address that is nobody's yet.
             Receipt { to: said.to.filter(|to| *to > 0).or(receipt.to), balance_after: said.balance, ..receipt }
         }
-        _ => return Err(sessions.cx.upstream.hubid.unexpected_shape(true).into()),
+        _ => return Err(auth.cx.upstream.hubid.unexpected_shape(true).into()),
     };
     Ok(Receipt { replayed: replayed.then_some(true), ..receipt })
 }

@@ -18,6 +18,7 @@ use crate::store;
 pub enum Limit {
     Requests,
     Reads,
+    Refreshes,
     Registrations,
     SignIns,
     HubidRedirects,
@@ -156,6 +157,7 @@ impl Limiter {
         i64::from(match limit {
             Requests => per_minute.requests,
             Reads => per_minute.reads,
+            Refreshes => per_minute.anonymous,
             Registrations | SignIns | HubidRedirects | WrongAgentKeys | WrongClientSecrets => per_minute.anonymous,
             WrongUserCodes => per_minute.wrong_user_codes,
             DocumentFetches => per_minute.document_fetches,

@@ -1,5 +1,6 @@
 //! The values that every layer speaks of. Text becomes one of these at the edge, and is never checked again.
 
+mod agent;
 mod ask_first;
 mod id;
 mod known_client;
@@ -11,6 +12,7 @@ mod time;
 mod tool_error;
 mod ven;
 
+pub use agent::AgentReport;
 pub use ask_first::AskFirst;
 pub use id::Id;
 pub use known_client::{KnownClient, redirect_rules};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 
 use crate::actions::ledger;
-use crate::auth::credentials::Sessions;
+use crate::auth::Auth;
 use crate::auth::limits::Limiter;
 use crate::domain::MINUTE;
 use crate::store;
@@ -15,18 +15,13 @@ use crate::store;
 const FOLLOW_CHANGES: Duration = Duration::from_millis(250);
 const SHARE_COUNTS: Duration = Duration::from_millis(300);
 
-pub fn start(sessions: &Arc<Sessions>, limiter: &Arc<Limiter>) -> JoinSet<()> {
+pub fn start(auth: &Arc<Auth>, limiter: &Arc<Limiter>) -> JoinSet<()> {
     let mut jobs = JoinSet::new();
-    let (cx, both) = (&sessions.cx, (sessions.clone(), limiter.clone()));
-    jobs.spawn(every(
-        FOLLOW_CHANGES,
-        "follow changes",
-        sessions.clone(),
-        |it| async move { it.follow_changes().await },
-    ));
+    let (cx, both) = (&auth.cx, (auth.clone(), limiter.clone()));
+    jobs.spawn(every(FOLLOW_CHANGES, "follow changes", auth.clone(), |it| async move { it.changes.follow().await }));
     jobs.spawn(every(SHARE_COUNTS, "share rate counts", limiter.clone(), |it| async move { it.share().await }));
-    jobs.spawn(every(Duration::from_secs(5), "record last use", sessions.clone(), |it| async move {
-        it.record_last_use().await
+    jobs.spawn(every(Duration::from_secs(5), "record last use", auth.clone(), |it| async move {
+        it.tokens.record_last_use().await
     }));
     jobs.spawn(every(Duration::from_secs(2), "record lapsed writes", cx.clone(), |cx| async move {
         ledger::record_lapses(&cx).await?;
@@ -35,8 +30,8 @@ pub fn start(sessions: &Arc<Sessions>, limiter: &Arc<Limiter>) -> JoinSet<()> {
         }
         Ok(())
     }));
-    jobs.spawn(every(MINUTE, "trim memory", both, |(sessions, limiter)| async move {
-        sessions.forget_expired();
+    jobs.spawn(every(MINUTE, "trim memory", both, |(auth, limiter)| async move {
+        auth.tokens.forget_expired();
         limiter.forget_idle();
         Ok(())
     }));

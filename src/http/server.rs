@@ -14,7 +14,7 @@ use tokio::task::{JoinHandle, JoinSet};
 use super::services::Services;
 use super::{health, jobs, routes};
 use crate::actions::CALLER_PATIENCE;
-use crate::auth::credentials::Sessions;
+use crate::auth::Auth;
 use crate::auth::limits::Limiter;
 use crate::auth::oauth::OAuth;
 use crate::auth::oauth::documents::{Documents, Internet, Network};
@@ -43,14 +43,14 @@ pub struct Server {
 
 impl Server {
     pub async fn start(cx: Arc<Context>, parts: Parts) -> anyhow::Result<Self> {
-        let (sessions, limiter) = (Sessions::new(cx.clone()), Limiter::new(cx.clone()));
-        sessions.follow_changes().await?;
+        let (auth, limiter) = (Auth::new(cx.clone()), Limiter::new(cx.clone()));
+        auth.changes.follow().await?;
         let network = parts.network.unwrap_or_else(|| Arc::new(Internet(cx.upstream.http.tls.clone())));
-        let oauth = OAuth::new(sessions.clone(), limiter.clone(), Documents::new(cx.clone(), limiter.clone(), network));
+        let oauth = OAuth::new(auth.clone(), limiter.clone(), Documents::new(cx.clone(), limiter.clone(), network));
         let cards = parts.templates.cards.clone();
         let registry = parts.registry.linking_cards(|card| cards.uri(card).into());
         let services = Arc::new(Services {
-            mcp: Endpoint::new(Gateway::new(registry, sessions.clone(), limiter.clone()), cards),
+            mcp: Endpoint::new(Gateway::new(registry, auth.clone(), limiter.clone()), cards),
             pages: Pages::new(oauth.clone(), parts.templates),
             oauth,
             draining: AtomicBool::new(false),
@@ -71,7 +71,7 @@ impl Server {
         let metrics = health::metrics_server(&cx).context("cannot listen on METRICS_ADDRESS")?;
         let servers = [main.listen(parts.listener)?.run()].into_iter().chain(metrics);
         let listeners = servers.map(|server| (server.handle(), tokio::spawn(server))).collect();
-        Ok(Self { services, listeners, jobs: jobs::start(&sessions, &limiter) })
+        Ok(Self { services, listeners, jobs: jobs::start(&auth, &limiter) })
     }
 
     /// Says that it is going, and lets requests end. Closing the context then waits for writes whose callers have left.
@@ -84,6 +84,6 @@ impl Server {
             let _ = running.await;
         }
         self.jobs.shutdown().await;
-        let _ = oauth.sessions.record_last_use().await;
+        let _ = oauth.auth.tokens.record_last_use().await;
     }
 }

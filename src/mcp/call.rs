@@ -2,7 +2,7 @@
 
 use super::error::McpError;
 use super::result::McpResult;
-use crate::auth::credentials::Caller;
+use crate::auth::Caller;
 use crate::domain::ToolError;
 use crate::tools::RegisteredTool;
 

@@ -14,7 +14,7 @@ use super::request::{self, Request};
 use super::result::{McpResult, json_response};
 use super::version::Version;
 use super::{call, headers, progress, prompts, resources};
-use crate::auth::credentials::Caller;
+use crate::auth::Caller;
 use crate::auth::limits::Limit;
 use crate::cards::Cards;
 use crate::domain::Time;
@@ -29,12 +29,12 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(gateway: Gateway, cards: Cards) -> Self {
-        let identity = Identity::new(&gateway.sessions.cx.settings, &cards.icon);
+        let identity = Identity::new(&gateway.auth.cx.settings, &cards.icon);
         Self { gateway: gateway.into(), identity, cards }
     }
 
     pub async fn serve(&self, head: &RequestHead, payload: Payload) -> HttpResponse {
-        let cx = &self.gateway.sessions.cx;
+        let cx = &self.gateway.auth.cx;
         let now = cx.now();
         let (caller, body) = match self.receive(head, payload, now).await {
             Ok(received) => received,
@@ -57,8 +57,8 @@ impl Endpoint {
         payload: Payload,
         now: Time,
     ) -> Result<(Caller, bytes::Bytes), McpError> {
-        let sessions = &self.gateway.sessions;
-        let caller = sessions.admit(authorization(head, "Bearer").ok_or(McpError::NoToken)?, now).await?;
+        let auth = &self.gateway.auth;
+        let caller = auth.tokens.admit(authorization(head, "Bearer").ok_or(McpError::NoToken)?, now).await?;
         self.count_request(&caller, now)?;
         if head.method != Method::POST {
             return Err(McpError::NotPost);
@@ -69,7 +69,7 @@ impl Endpoint {
         if !has_content_type(head, "application/json") {
             return Err(McpError::NotJsonType);
         }
-        Ok((caller, read_body(head, payload, sessions.cx.settings.max_request_bytes).await?))
+        Ok((caller, read_body(head, payload, auth.cx.settings.max_request_bytes).await?))
     }
 
     fn count_request(&self, caller: &Caller, now: Time) -> Result<(), McpError> {
@@ -124,8 +124,7 @@ impl Endpoint {
         let mut wrote = false;
         for (id, request) in steps {
             let is_write = matches!(&request, Ok(Request::CallTool { tool, .. }) if tool.about.kind != Kind::Read);
-            let result =
-                async { self.result_of(request?, caller, Version::Oldest, self.gateway.sessions.cx.now()).await };
+            let result = async { self.result_of(request?, caller, Version::Oldest, self.gateway.auth.cx.now()).await };
             replies.push(match result.await {
                 Ok(result) => result.into_message(id, Version::Oldest),
                 Err(error @ (McpError::DeadToken | McpError::Unavailable)) if !wrote => return Err(error),

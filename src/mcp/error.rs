@@ -9,8 +9,8 @@ use strum::VariantNames;
 
 use super::result::json_response;
 use super::version::Version;
-use crate::auth::credentials::Caller;
 use crate::auth::limits::Limited;
+use crate::auth::{AuthError, Caller};
 use crate::config::Settings;
 use crate::domain::{Scopes, ToolError};
 use crate::http::request::BodyError;
@@ -77,6 +77,15 @@ impl From<ToolError> for McpError {
             ToolError::NoSuchTool => Self::NoSuchTool,
             ToolError::StoreDown => Self::Unavailable,
             _ => Self::Internal,
+        }
+    }
+}
+
+impl From<AuthError> for McpError {
+    fn from(error: AuthError) -> Self {
+        match error {
+            AuthError::Outage | AuthError::RateLimited { .. } | AuthError::OurKeyRefused => Self::Unavailable,
+            AuthError::SignedOut | AuthError::Store(_) | AuthError::Seal(_) => ToolError::from(error).into(),
         }
     }
 }

@@ -16,7 +16,7 @@ use super::call;
 use super::error::McpError;
 use super::result::json_response;
 use super::version::Version;
-use crate::auth::credentials::Caller;
+use crate::auth::Caller;
 use crate::domain::Time;
 use crate::telemetry::logs::keeping_request_id;
 use crate::tools::{Gateway, RegisteredTool};

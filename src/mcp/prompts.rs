@@ -6,7 +6,7 @@ use rmcp::model::{self, GetPromptResult, ListPromptsResult, PromptArgument, Prom
 
 use super::error::McpError;
 use super::result::McpResult;
-use crate::auth::credentials::Caller;
+use crate::auth::Caller;
 use crate::domain::Time;
 use crate::tools::Gateway;
 

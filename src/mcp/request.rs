@@ -8,7 +8,7 @@ use super::error::McpError;
 use super::headers;
 use super::message::Message;
 use super::version::Version;
-use crate::auth::credentials::Caller;
+use crate::auth::Caller;
 use crate::http::request::header;
 use crate::tools::{Gateway, RegisteredTool};
 

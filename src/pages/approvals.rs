@@ -34,7 +34,7 @@ pub async fn decide(visit: &Visit) -> Page {
     let (write, _) = own_send(visit, &visit.poster().await?).await?;
     let page = format!("/approvals/{}", write.id);
     match visit.params.required("decision")? {
-        "approve" => approvals::approve(&visit.oauth().sessions, write).await?,
+        "approve" => approvals::approve(&visit.oauth().auth, write).await?,
         "deny" => approvals::deny(visit.cx(), write).await?,
         _ => return Err(PageError::ForeignForm),
     }
@@ -51,6 +51,8 @@ async fn own_send(visit: &Visit, user: &PageSession) -> Result<(Write, LedgerEnt
 
 /// The model chose the id, so the member is shown whom HubID says that it is.
 async fn look_up(visit: &Visit, connection: &Connection, recipient: HubId) -> Result<User, ToolError> {
-    let (cx, sessions) = (visit.cx(), &visit.oauth().sessions);
-    cx.upstream.hubid.data(sessions.ask(&sessions.session(connection)?, &people::user(recipient)).await?)
+    let (cx, auth) = (visit.cx(), &visit.oauth().auth);
+    cx.upstream
+        .hubid
+        .data(auth.credentials.ask(&auth.credentials.session(connection)?, &people::user(recipient)).await?)
 }

@@ -32,7 +32,7 @@ pub async fn change(visit: &Visit) -> Page {
         }
         _ => return Err(PageError::ForeignForm),
     };
-    visit.oauth().sessions.after_change().await;
+    visit.oauth().auth.changes.catch_up().await;
     visit.go_to(&format!("/connections?done={done}"))
 }
 
@@ -55,7 +55,7 @@ async fn list(visit: &Visit, user: &PageSession, rejected: Option<(Id, ChoicesFo
     let cx = visit.cx();
     let (now, caps, hubid) = (cx.now(), cx.settings.caps, user.principal.hubid);
     let describe = |Connection { grant, started_at, last_used_at, .. }: Connection| {
-        let last_used_at = last_used_at.max(visit.oauth().sessions.last_use_here(grant.id));
+        let last_used_at = last_used_at.max(visit.oauth().auth.tokens.last_use_here(grant.id));
         let choices = match &rejected {
             Some((id, form)) if *id == grant.id => form.view(caps, true),
             _ => ChoicesForm::holding(grant.choices).view(caps, false),

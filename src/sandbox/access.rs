@@ -17,6 +17,8 @@ pub enum Access {
     Public,
     /// HubID's `Private-Key` and a live JWT.
     Member,
+    /// Both of HubID's keys and a live JWT.
+    BothKeys,
     /// HubID's `Public-Key` and a JWT that may have expired.
     Renewal,
     /// An agent key in the body.
@@ -35,7 +37,7 @@ impl Access {
         let subject = |token| jwt::verify(token).map(|claims| claims.sub);
         match self {
             Self::Open | Self::Public => None,
-            Self::Member | Self::Renewal | Self::Mandala => subject(call.bearer()?),
+            Self::Member | Self::BothKeys | Self::Renewal | Self::Mandala => subject(call.bearer()?),
             Self::AgentKey => {
                 let key = call.field("key").as_str()?;
                 network.accounts.values().find(|it| it.agent_key.as_deref() == Some(key)).map(|it| it.id)
@@ -50,6 +52,7 @@ impl Access {
             Self::Open | Self::AgentKey => Ok(()),
             Self::Public | Self::Renewal => app_key(call, "public", keys::PUBLIC),
             Self::Member => app_key(call, "private", keys::PRIVATE).and_then(|()| live_jwt(network, call)),
+            Self::BothKeys => Self::Public.check(network, call).and_then(|()| Self::Member.check(network, call)),
             Self::Mandala => live_jwt(network, call).and_then(|()| mandala(network, call)),
             Self::Signed => signature(call),
             Self::System if call.bearer() == Some(keys::ZEKE) => Ok(()),
@@ -63,6 +66,7 @@ impl Access {
             Self::Open | Self::AgentKey | Self::Signed => &[],
             Self::Public => &["public-key"],
             Self::Member => &["private-key", "authorization"],
+            Self::BothKeys => &["private-key", "public-key", "authorization"],
             Self::Renewal => &["public-key", "authorization"],
             Self::Mandala | Self::System => &["authorization"],
         };

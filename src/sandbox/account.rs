@@ -66,10 +66,22 @@ pub struct Account {
     pub alerts: VecDeque<Value>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Agent {
-    pub owner: u64,
+    /// `None` until someone claims it.
+    pub owner: Option<u64>,
     pub policy: Policy,
+    /// By Mandala's names.
+    pub scopes: Vec<String>,
+}
+
+impl Agent {
+    pub const ALL_SCOPES: [&str; 6] =
+        ["identity:read", "hub:read", "ven:read", "ven:send", "ven:request", "messages:send"];
+
+    pub fn owned_by(owner: u64, policy: Policy) -> Self {
+        Self { owner: Some(owner), policy, scopes: Self::ALL_SCOPES.map(String::from).into() }
+    }
 }
 
 impl Account {

@@ -37,6 +37,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
+use self::account::Agent;
 pub use self::account::{Person, Policy};
 pub use self::call::Request;
 pub use self::delivery::{Delivery, Recipient};
@@ -137,6 +138,23 @@ impl Sandbox {
     /// Adds an agent, as [`Self::add_member`] adds a member. Ada owns it.
     pub fn add_agent(&self, policy: Policy) -> Person {
         seed::newcomer(&mut self.shared.lock().network, Some(policy))
+    }
+
+    /// Gives an agent to another owner. With `None` it is unclaimed, and HubID does not mark it as an agent.
+    pub fn set_agent_owner(&self, id: u64, owner: Option<u64>) {
+        self.change_agent(id, |agent| agent.owner = owner);
+    }
+
+    /// Leaves an agent every scope but these, by Mandala's names, such as `hub:read`. The routes do not check them.
+    pub fn deny_agent_scopes(&self, id: u64, denied: &[&str]) {
+        let left = Agent::ALL_SCOPES.into_iter().filter(|scope| !denied.contains(scope));
+        self.change_agent(id, |agent| agent.scopes = left.map(String::from).collect());
+    }
+
+    fn change_agent(&self, id: u64, change: impl FnOnce(&mut Agent)) {
+        if let Some(agent) = self.shared.lock().network.accounts.get_mut(&id).and_then(|it| it.agent.as_mut()) {
+            change(agent);
+        }
     }
 
     /// Sets what a wallet holds.

@@ -59,7 +59,7 @@ pub fn newcomer(network: &mut Network, policy: Option<Policy>) -> Person {
 }
 
 pub fn enrol(network: &mut Network, mut account: Account, policy: Option<Policy>) -> Person {
-    account.agent = policy.map(|policy| Agent { owner: ADA, policy });
+    account.agent = policy.map(|policy| Agent::owned_by(ADA, policy));
     account.agent_key = policy.map(|_| keys::agent(account.id));
     account.handle = format!("{}.{}", account.first, account.last).to_lowercase();
     if network.owner_of(&account.email()).is_some() {

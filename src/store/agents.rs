@@ -3,7 +3,7 @@
 use sqlx::FromRow;
 
 use super::{Db, Result, Tx};
-use crate::domain::{HubId, Scopes, Time};
+use crate::domain::{AgentReport, HubId, Scopes, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, FromRow)]
 pub struct Agent {
@@ -15,15 +15,6 @@ pub struct Agent {
     pub owner_hubid: Option<HubId>,
 }
 
-/// One reading of an agent. A field is `None` where the reply lacked it.
-#[derive(Clone, Debug, Default)]
-pub struct AgentReport {
-    pub name: Option<String>,
-    pub scopes: Option<Scopes>,
-    /// `Some(None)` says that it has no owner.
-    pub owner_hubid: Option<Option<HubId>>,
-}
-
 impl Agent {
     /// Whether its scopes and its owner are known.
     pub fn is_read(&self) -> bool {
@@ -32,7 +23,7 @@ impl Agent {
 
     /// What a report lacks stays as it was last known. So a first reading counts only if it is whole.
     fn updated_by(&self, report: AgentReport) -> Self {
-        if !self.is_read() && (report.scopes.is_none() || report.owner_hubid.is_none()) {
+        if !self.is_read() && !report.is_whole() {
             return self.clone();
         }
         Self {

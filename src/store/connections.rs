@@ -241,6 +241,13 @@ impl Tx {
         Ok(leased.await? == 1)
     }
 
+    /// Does nothing once the lease has been given back.
+    pub async fn extend_renewal_lease(&self, id: Id, version: i64, until: Time) -> Result<()> {
+        let extend = "UPDATE connections SET renewing_until = $1
+                      WHERE id = $2 AND credential_version = $3 AND renewing_until <> 0";
+        self.run(sql!(extend, until, id, version)).await.map(drop)
+    }
+
     /// Gives the lease back, with the renewed credential if there is one. An ended connection stays ended.
     pub async fn finish_renewal(&self, id: Id, version: i64, renewed: Option<&Sealed>) -> Result<()> {
         self.run(sql!(

@@ -43,7 +43,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use agents::AgentReport;
+pub use agents::Agent;
 pub use audit::{AuditLog, AuditRecord, CHAIN_ORIGIN};
 pub use audit_entry::AuditEntry;
 pub use authorizations::{Authorization, Decision, HubidLogin};

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
-use crate::auth::credentials::{Session, Sessions};
 use crate::auth::limits::{Limit, Limiter};
+use crate::auth::{Auth, Session};
 use crate::context::Context;
 use crate::domain::{Principal, Scope, Scopes, Time, ToolError};
 use crate::upstream::hubid::Request;
@@ -12,7 +12,7 @@ use crate::upstream::{Lenient, Market};
 
 /// One call of a tool: who makes it, and the way to HubID in their name.
 pub struct Call {
-    pub(super) sessions: Arc<Sessions>,
+    pub(super) auth: Arc<Auth>,
     pub(super) limiter: Arc<Limiter>,
     pub(super) session: Arc<Session>,
     pub(super) scopes: Scopes,
@@ -51,7 +51,7 @@ impl Call {
     }
 
     pub(super) fn cx(&self) -> &Context {
-        &self.sessions.cx
+        &self.auth.cx
     }
 
     /// Counts one read against the connection's limit. The pipeline counts the first.
@@ -64,7 +64,7 @@ impl Call {
         if request.is_write() {
             return Err(ToolError::internal("a write was made as a read"));
         }
-        self.cx().upstream.hubid.data(self.sessions.ask(&self.session, &request).await?)
+        self.cx().upstream.hubid.data(self.auth.credentials.ask(&self.session, &request).await?)
     }
 
     /// A write is done once HubID says so, whether or not the reply holds any data.
@@ -72,7 +72,7 @@ impl Call {
         if !self.may_write {
             return Err(ToolError::internal("a read-only tool tried to write"));
         }
-        Ok(self.sessions.ask(&self.session, &request).await?.data.found().unwrap_or_default())
+        Ok(self.auth.credentials.ask(&self.session, &request).await?.data.found().unwrap_or_default())
     }
 
     /// Says that the long wait begins, so that a client which asked for progress is sent some.

@@ -8,21 +8,21 @@ use super::arguments::Arguments;
 use super::registry::Prepared;
 use super::{Call, Kind, RegisteredTool, Registry};
 use crate::actions::{self, CALLER_PATIENCE, Intent};
-use crate::auth::credentials::{Caller, Sessions};
 use crate::auth::limits::Limiter;
+use crate::auth::{Auth, Caller};
 use crate::domain::{Time, ToolError};
 
 pub struct Gateway {
     /// Only the tools that the settings leave on.
     tools: Vec<RegisteredTool>,
-    pub sessions: Arc<Sessions>,
+    pub auth: Arc<Auth>,
     pub limiter: Arc<Limiter>,
 }
 
 impl Gateway {
-    pub fn new(registry: Registry, sessions: Arc<Sessions>, limiter: Arc<Limiter>) -> Self {
-        let on = |entry: &RegisteredTool| entry.why_off(&sessions.cx.settings).is_none();
-        Self { tools: registry.into_entries().filter(on).collect(), sessions, limiter }
+    pub fn new(registry: Registry, auth: Arc<Auth>, limiter: Arc<Limiter>) -> Self {
+        let on = |entry: &RegisteredTool| entry.why_off(&auth.cx.settings).is_none();
+        Self { tools: registry.into_entries().filter(on).collect(), auth, limiter }
     }
 
     pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a RegisteredTool> {
@@ -35,7 +35,7 @@ impl Gateway {
     }
 
     fn is_available(&self, caller: &Caller, tool: &RegisteredTool) -> bool {
-        (tool.available_to)(caller.session.principal) && !self.sessions.is_switched_off(tool.about.name)
+        (tool.available_to)(caller.session.principal) && !self.auth.kill_switches.is_off(tool.about.name)
     }
 
     /// Gives the result as a JSON object. `waiting` is notified when a streaming tool begins its long wait.
@@ -47,7 +47,7 @@ impl Gateway {
         now: Time,
         waiting: Option<Arc<Notify>>,
     ) -> Result<String, ToolError> {
-        let cx = &self.sessions.cx;
+        let cx = &self.auth.cx;
         let result = match self.run(caller, tool, arguments, now, waiting).await {
             Ok(json) if json.len() > cx.settings.max_result_bytes => Err(too_large(tool, cx.settings.max_result_bytes)),
             result => result.map_err(|error| tool.about.advise(error)),
@@ -72,7 +72,7 @@ impl Gateway {
             return Err(ToolError::MissingScope);
         }
         let mut call = Call {
-            sessions: self.sessions.clone(),
+            auth: self.auth.clone(),
             limiter: self.limiter.clone(),
             session: session.clone(),
             scopes: caller.scopes,
@@ -91,7 +91,7 @@ impl Gateway {
         if may_write {
             let intent =
                 Intent { caller: caller.clone(), tool: about.name, scopes: about.scopes, arguments, key, spend };
-            return Box::pin(actions::perform(&self.sessions.cx, intent, run)).await;
+            return Box::pin(actions::perform(&self.auth.cx, intent, run)).await;
         }
         let done = match about.streams {
             true => run.await,

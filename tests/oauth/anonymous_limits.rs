@@ -52,14 +52,14 @@ async fn behind_a_trusted_proxy_the_last_outside_hop_counts_and_ipv6_by_its_netw
 }
 
 #[tokio::test]
-async fn sign_ins_begun_are_limited_and_valid_token_calls_never_are() {
+async fn sign_ins_begun_are_limited_apart_from_refreshes() {
     let world = World::with(&[THREE]).await;
     world.next_minute();
     let mut ada = world.site.connect(&world.ada).await;
     assert_eq!(authorize(&ada.client, &[]).await.status, 200);
     assert_eq!(world.site.browser().open("/connections", &world.pip).await.status, 200);
     authorize(&ada.client, &[]).await.assert_limited();
-    for _ in 0..5 {
+    for _ in 0..3 {
         ada = ada.refreshed().await;
     }
     assert!(ada.is_live().await);

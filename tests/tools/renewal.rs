@@ -32,6 +32,8 @@ async fn a_members_jwt_is_renewed_five_minutes_early_and_once_however_many_wait(
     let outcomes = join_all([&seat.ada, &elsewhere].repeat(6).into_iter().map(read)).await;
 
     outcomes.iter().for_each(|outcome| drop(outcome.assert_ok()));
+    eventually(async || seat.world.count("connections WHERE credential_version = 1").await == 1).await;
+    read(&elsewhere).await.assert_ok();
     assert_eq!((seat.count(RENEW), seat.sandbox.violations()), (1, vec![]));
 }
 
@@ -55,6 +57,8 @@ async fn an_agents_key_is_exchanged_again_after_50_minutes() {
     for (minutes, exchanges) in [(45, 1), (5, 2)] {
         seat.clock.advance(minutes * MINUTE);
         read(&pip).await.assert_ok();
+        let renewed = format!("connections WHERE principal = 'agent' AND credential_version = {}", exchanges - 1);
+        eventually(async || seat.world.count(&renewed).await == 1).await;
         assert_eq!(seat.count(EXCHANGE), exchanges);
     }
 
@@ -96,8 +100,10 @@ async fn the_connection_ends_when_hubid_stops_renewing() {
 async fn a_renewal_that_fails_otherwise_logs_nobody_out() {
     let seat = Seat::start().await;
     seat.clock.advance(DAY - 4 * MINUTE);
-    seat.sandbox.fault(RENEW, Fault::unavailable());
+    let early = seat.sandbox.fault(RENEW, Fault::unavailable());
     read(&seat.ada).await.assert_ok();
+    early.arrived(1).await;
+    eventually(async || seat.world.count("connections WHERE renewing_until = 0").await == 1).await;
 
     seat.clock.advance(HOUR);
     for (fault, words) in [

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::Credential;
+use super::agents;
+use crate::auth::credential::Credential;
 use crate::context::Context;
 use crate::domain::{Id, Principal, PrincipalKind, Time};
 use crate::secrets::{Digest, Purpose, Sealed, Secret};
-use crate::store::{AgentReport, Choices, ClientLabel, Grant, StoreError};
+use crate::store::{Choices, ClientLabel, Grant, StoreError};
 use crate::upstream::hubid::Jwt;
+use crate::upstream::hubid::signin::SignedIn;
 use crate::upstream::{Cause, Failure};
 
 /// Someone whom HubID has just vouched for.
@@ -34,19 +36,21 @@ pub enum SignInError {
 
 impl From<Failure> for SignInError {
     fn from(failure: Failure) -> Self {
-        match failure.cause {
-            Cause::JwtRefused { .. } | Cause::Refused { .. } => Self::Refused,
-            cause => Self::Outage(cause),
+        if failure.is_verdict_on_credential() {
+            return Self::Refused;
         }
+        // A proxy's refusal is nobody's fault that the person signing in could mend.
+        tracing::warn!(cause = %failure.cause, "a sign-in could not be checked with HubID");
+        Self::Outage(failure.cause)
     }
 }
 
 impl Identity {
     pub async fn of_member(cx: &Context, jwt: &Secret) -> Result<Self, SignInError> {
         let jwt = Jwt::new(jwt).ok_or(SignInError::Refused)?;
-        let (hubid, name) = cx.upstream.hubid.identify(&jwt).await?;
-        // Nothing in a JWT marks an agent, and as a member it would send Ven outside its owner's policy.
-        if cx.store.agent(hubid).await?.is_some() {
+        let SignedIn { hubid, name, is_agent } = cx.upstream.hubid.identify(&jwt).await?;
+        // As a member, an agent would send Ven outside its owner's policy. HubID does not mark them all.
+        if is_agent || cx.store.agent(hubid).await?.is_some() {
             return Err(SignInError::AgentAsMember);
         }
         Ok(Self {
@@ -61,8 +65,9 @@ impl Identity {
     pub async fn of_agent(cx: &Context, pasted: &Secret) -> Result<Self, SignInError> {
         let key = Secret::from(pasted.expose().trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
         let (hubid, jwt) = cx.upstream.hubid.exchange_agent_key(&key).await?;
-        let now = cx.now();
-        cx.store.write(move |tx| async move { tx.record_agent(hubid, AgentReport::default(), now).await }).await?;
+        if !agents::read_after_exchange(cx, hubid, &jwt).await?.is_read() {
+            return Err(SignInError::Outage(Cause::Broken("Mandala did not give the agent's scopes and owner".into())));
+        }
         Ok(Self {
             principal: Principal { kind: PrincipalKind::Agent, hubid },
             owner: cx.digests.digest(Purpose::Owner, &["agent", key.expose()]),
@@ -79,7 +84,9 @@ impl Identity {
         choices: Choices,
         time_to_collect: Duration,
     ) -> (Grant, Sealed) {
-        let (id, now, lifetimes) = (Id::generate(), cx.now(), &cx.settings.lifetimes);
+        let id = Id::generate();
+        let now = cx.now();
+        let lifetimes = &cx.settings.lifetimes;
         let longest = lifetimes.any_grant.into_iter().chain(self.principal.is_agent().then_some(lifetimes.agent_grant));
         let grant = Grant {
             id,

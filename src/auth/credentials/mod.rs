@@ -1,13 +1,10 @@
-//! Who is calling: proving a sign-in with HubID, admitting a bearer token, and keeping a connection's JWT alive.
+//! Acting at HubID for a principal: proving a sign-in, and keeping a connection's JWT alive.
 
-mod credential;
+mod agents;
+mod caller;
 mod identity;
-mod last_use;
 mod renewal;
-mod session;
-mod sessions;
 
-pub use credential::Credential;
+pub use super::credential::Credential;
+pub use caller::Credentials;
 pub use identity::{Identity, SignInError};
-pub use session::{Caller, Session};
-pub use sessions::Sessions;

@@ -1,79 +1,16 @@
 //! Which client is calling `/token`, `/revoke` or `/device_authorization`.
 
-use std::sync::Arc;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-use moka::future::Cache;
 use percent_encoding::percent_decode_str;
-use tokio::sync::Semaphore;
 
 use super::documents::DocumentUrl;
 use super::error::{Code, OAuthError};
 use super::post::Post;
-use crate::auth::limits::{Limit, Limited, address_group};
+use crate::auth::limits::{Limit, address_group};
 use crate::domain::RedirectUris;
 use crate::http::request::{Params, authorization};
-use crate::secrets::{Digest, Secret, SecretHash};
+use crate::secrets::Secret;
 use crate::store::Client;
-
-/// Each hash takes a thread and 19 MiB for some tens of milliseconds.
-const HASHES_AT_ONCE: usize = 2;
-const MAX_WAITING: usize = 256;
-
-/// Checks Argon2 hashes, off the request threads and a few at a time.
-pub struct SlowSecrets {
-    /// Those already found right, so that a valid client neither waits for the queue nor meets the limit.
-    verified: Cache<Digest, ()>,
-    hashing: Arc<Semaphore>,
-    waiting: Semaphore,
-}
-
-impl Default for SlowSecrets {
-    fn default() -> Self {
-        Self {
-            verified: Cache::new(10_000),
-            hashing: Semaphore::new(HASHES_AT_ONCE).into(),
-            waiting: Semaphore::new(MAX_WAITING),
-        }
-    }
-}
-
-/// Why a secret was not found right.
-#[derive(Clone)]
-enum Unproven {
-    Wrong,
-    Limited(Limited),
-}
-
-impl SlowSecrets {
-    /// Calls that bring the same secret together share one hash, so a client may start with a burst.
-    async fn accepts(
-        &self,
-        hash: &SecretHash,
-        secret: Secret,
-        may_try: impl Fn() -> Result<(), Limited>,
-    ) -> Result<bool, Limited> {
-        let pair = Digest::of([&hash.0, " ", secret.expose()].concat());
-        let check = async {
-            may_try().map_err(Unproven::Limited)?;
-            let busy = || Unproven::Limited(Limited { seconds: 1 });
-            let _place = self.waiting.try_acquire().map_err(|_| busy())?;
-            let permit = self.hashing.clone().acquire_owned().await.map_err(|_| busy())?;
-            let hash = hash.clone();
-            let right = tokio::task::spawn_blocking(move || {
-                // Held until the hash is done, even if the caller has gone.
-                let _permit = permit;
-                hash.accepts(&secret)
-            });
-            right.await.map_err(|_| busy())?.then_some(()).ok_or(Unproven::Wrong)
-        };
-        match self.verified.try_get_with(pair, check).await.map_err(Arc::unwrap_or_clone) {
-            Ok(()) => Ok(true),
-            Err(Unproven::Wrong) => Ok(false),
-            Err(Unproven::Limited(limit)) => Err(limit),
-        }
-    }
-}
 
 fn refused(why: &str) -> OAuthError {
     OAuthError::new(Code::InvalidClient, why)
@@ -112,7 +49,8 @@ fn document_client(id: String) -> Client {
 }
 
 fn credentials(post: &Post, form: &Params) -> Result<(String, Option<Secret>), OAuthError> {
-    let (id, secret) = (form.optional("client_id")?, form.optional("client_secret")?);
+    let id = form.optional("client_id")?;
+    let secret = form.optional("client_secret")?;
     let Some(basic) = authorization(post.request.head(), "Basic") else {
         return Ok((id.ok_or_else(|| refused("client_id is required"))?.into(), secret.map(Secret::from)));
     };

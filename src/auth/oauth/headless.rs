@@ -20,7 +20,9 @@ pub struct Headless<'a> {
 
 /// Stores `token`, and gives the time at which it ends. A client id that is new becomes a public client.
 pub async fn issue(cx: &Context, identity: &Identity, token: &Secret, asked: Headless<'_>) -> store::Result<Time> {
-    let (now, digest, scopes) = (cx.now(), token.digest(), asked.scopes);
+    let now = cx.now();
+    let digest = token.digest();
+    let scopes = asked.scopes;
     let name = asked.name.unwrap_or(asked.client_id);
     let label = ClientLabel { client_id: asked.client_id.into(), client_name: name.into(), client_claim: None };
     let client = Client {

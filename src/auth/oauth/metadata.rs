@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::error::{Code, OAuthError};
-use super::token::GrantType;
+use super::grant_type::GrantType;
 use crate::config::Settings;
 use crate::http::request::Params;
 

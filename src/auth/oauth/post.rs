@@ -8,8 +8,8 @@ use actix_web::http::{Method, StatusCode};
 use actix_web::{HttpRequest, HttpResponse, Resource, web};
 use bytes::Bytes;
 
-use super::OAuth;
 use super::error::{Code, OAuthError};
+use super::service::OAuth;
 use crate::http::request::{MAX_FORM_BYTES, Params, authorization, caller_address, has_content_type, read_body};
 
 /// None of these may be repeated, whether or not the grant in use reads it (RFC 6749 §3.2).

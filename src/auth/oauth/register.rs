@@ -3,21 +3,22 @@
 use actix_web::HttpResponse;
 use serde_json::{Map, Value, json};
 
+use super::client_name::claimed_name;
 use super::error::{Code, OAuthError};
+use super::grant_type::GrantType;
 use super::metadata::AUTH_METHODS;
 use super::post::Post;
-use super::token::GrantType;
 use crate::auth::limits::Limit;
 use crate::config::Settings;
-use crate::domain::{Id, RedirectUri, RedirectUris, disturbs_text};
+use crate::domain::{Id, RedirectUri, RedirectUris};
 use crate::secrets::{Secret, SecretHash};
 use crate::store::{Client, ClientOrigin};
 
 const MAX_URIS: usize = 32;
-const MAX_NAME_CHARS: usize = 100;
 
 pub async fn register(post: Post) -> Result<HttpResponse, OAuthError> {
-    let (cx, settings) = (&post.oauth.cx, &post.oauth.cx.settings);
+    let cx = &post.oauth.cx;
+    let settings = &cx.settings;
     post.oauth.limiter.take_exactly(Limit::Registrations.of_address(post.address)).await?;
     let malformed = |why| OAuthError::new(Code::InvalidClientMetadata, why);
     let asked: Map<String, Value> =
@@ -86,10 +87,4 @@ pub fn is_allowed(settings: &Settings, uri: &RedirectUri) -> bool {
         );
     }
     allowed
-}
-
-/// Short, on one line, and without the marks that reverse the text around it.
-pub fn claimed_name(name: &str) -> Option<String> {
-    let name: String = name.trim().chars().filter(|c| !disturbs_text(*c)).take(MAX_NAME_CHARS).collect();
-    (!name.is_empty()).then_some(name)
 }

@@ -9,9 +9,11 @@ use crate::secrets::Digest;
 use crate::store::{Connection, Selection};
 
 pub async fn revoke(post: Post) -> Result<HttpResponse, OAuthError> {
-    let (form, cx) = (post.form()?, &post.oauth.cx);
+    let form = post.form()?;
+    let cx = &post.oauth.cx;
     let client = authenticate(&post, &form).await?;
-    let (token, now) = (Digest::of(form.required("token")?), cx.now());
+    let token = Digest::of(form.required("token")?);
+    let now = cx.now();
     let own = |connection: Connection| (connection.grant.client.client_id == client.id).then_some(connection.grant.id);
 
     if let Some(id) = cx.store.access_token(token).await?.and_then(|token| own(token.connection)) {
@@ -19,6 +21,6 @@ pub async fn revoke(post: Post) -> Result<HttpResponse, OAuthError> {
     } else if let Some(id) = cx.store.refresh_token(token).await?.and_then(|token| own(token.connection)) {
         cx.store.write(move |tx| async move { tx.end_connections(&Selection::One(id), now).await }).await?;
     }
-    post.oauth.sessions.after_change().await;
+    post.oauth.auth.changes.catch_up().await;
     Ok(HttpResponse::Ok().finish())
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::Check;
 use super::Status::{Fail, Pass, Skip, Warn};
-use crate::auth::credentials::{Identity, Sessions};
+use crate::auth::Auth;
+use crate::auth::credentials::Identity;
 use crate::auth::limits::Limiter;
 use crate::auth::oauth::headless::{self, Headless};
 use crate::cli::output;
@@ -42,8 +43,8 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
         Headless { client_id: "doctor", name: None, scopes, ask_first: None, lifetime: HOUR },
     )
     .await?;
-    let gateway = Gateway::new(registry, Sessions::new(cx.clone()), Limiter::new(cx.clone()));
-    let caller = gateway.sessions.admit(token.expose(), cx.now()).await?;
+    let gateway = Gateway::new(registry, Auth::new(cx.clone()), Limiter::new(cx.clone()));
+    let caller = gateway.auth.tokens.admit(token.expose(), cx.now()).await?;
 
     let (mut checks, mut results) = (vec![Pass.of(SIGN_IN, "HubID accepts it")], HashMap::new());
     let progress = output::progress("Tools called:", None);

@@ -5,17 +5,18 @@ use minijinja::value::Serde;
 use serde_json::json;
 use url::{Url, form_urlencoded};
 
-use crate::sandbox::access::Access::{AgentKey, Open, Renewal};
+use crate::sandbox::access::Access::{AgentKey, BothKeys, Open, Renewal};
 use crate::sandbox::call::Call;
 use crate::sandbox::keys;
 use crate::sandbox::network::Network;
-use crate::sandbox::replies::{Outcome, Reply, amount_text};
+use crate::sandbox::replies::{Outcome, Reply, amount_number, amount_text};
 use crate::sandbox::route::Route;
 
 pub const ROUTES: &[Route] = &[
     ("GET /oauth/authorization", Open, authorize),
     ("PUT /token", Renewal, renew),
     ("POST /mandala/key/token", AgentKey, exchange_key),
+    ("GET /mandala/v1/me", BothKeys, agent),
 ];
 
 fn authorize(network: &mut Network, call: &Call) -> Outcome {
@@ -65,4 +66,15 @@ fn exchange_key(network: &mut Network, call: &Call) -> Outcome {
     let email = network.account(call.me()).map_err(|_| Reply::error(401, "Invalid or revoked agent key"))?.email();
     let token = network.jwts.sign_in(call.me(), call.now);
     Ok(Reply::success(json!({ "token": token, "user_id": call.me().to_string(), "email": email })))
+}
+
+fn agent(network: &mut Network, call: &Call) -> Outcome {
+    let account = network.account(call.me())?;
+    let Some(agent) = &account.agent else {
+        return Err(Reply::mandala_error(403, "forbidden", "Agents only").blaming("a member's JWT at Mandala"));
+    };
+    Ok(Reply::success(json!({
+        "id": account.id, "type": "agent", "status": "active", "name": account.name(),
+        "ven_balance": amount_number(account.balance), "scopes": agent.scopes, "owner_hubid": agent.owner,
+    })))
 }

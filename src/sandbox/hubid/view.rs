@@ -18,6 +18,8 @@ impl Network {
         let own = id == viewer;
         let handle = &account.handle;
         let status = account.status.as_ref();
+        // An agent that nobody has claimed bears no mark.
+        let owner = account.agent.as_ref().and_then(|agent| agent.owner);
         json!({
             "id": if own { json!(id) } else { json!(id.to_string()) },
             "name": account.name(), "first": account.first, "last": account.last, "location": account.location,
@@ -36,7 +38,10 @@ impl Network {
             "memberships": [if own { "Approved Member" } else { MARKER }],
             "ven_balance": { "balance": amount_number(account.balance), "wallet": format!("{MARKER}-{id}") },
             "phone": format!("+00 {id} {MARKER}"),
-            "profile": { "banking_iban": format!("XX00-{MARKER}-{id}"), "banking_name": format!("Bank of {MARKER}") },
+            "profile": {
+                "banking_iban": format!("XX00-{MARKER}-{id}"), "banking_name": format!("Bank of {MARKER}"),
+                "profile_type": owner.map(|_| "bot"), "parent_user_id": owner.map(|owner| owner.to_string()),
+            },
         })
     }
 

@@ -62,14 +62,16 @@ fn member_send(network: &mut Network, call: &Call) -> Outcome {
 
 fn agent_send(network: &mut Network, call: &Call) -> Outcome {
     let transfer = read_send(network, call)?;
-    match network.account(call.me())?.agent {
+    match network.account(call.me())?.agent.clone() {
         Some(agent) if transfer.hundredths > agent.policy.refuse_above => {
             Err(Reply::mandala_error(403, "forbidden", "The owner's policy does not allow a send this large"))
         }
         Some(agent) if transfer.hundredths > agent.policy.hold_above => {
             let message = format!("Your agent asks to send {} Ven", amount_text(transfer.hundredths));
-            network.alert(agent.owner, call.me(), "agent_approval", &message, call.now);
-            network.deliver(call, Recipient::Person(agent.owner), &[&message], 0);
+            if let Some(owner) = agent.owner {
+                network.alert(owner, call.me(), "agent_approval", &message, call.now);
+                network.deliver(call, Recipient::Person(owner), &[&message], 0);
+            }
             Ok(Reply::success(json!({ "status": "pending_approval", "approval_id": network.next_id() })).under(202))
         }
         _ => pay(network, call, transfer),

@@ -112,7 +112,7 @@ impl Tool for SendVen {
 
     async fn run(call: &Call, payment: Payment) -> Result<Receipt, ToolError> {
         let reserved = payment.transfer(call).ok_or(ToolError::Internal)?;
-        actions::deliver(&call.sessions, &call.session, &reserved).await
+        actions::deliver(&call.auth, &call.session, &reserved).await
     }
 
     fn awaits_owner(receipt: &Receipt) -> bool {

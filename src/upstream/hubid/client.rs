@@ -102,7 +102,7 @@ impl Client {
         response: &Response,
     ) -> Result<Reply<T>, Cause> {
         let route = match request.auth {
-            Auth::Caller => Route::Caller,
+            Auth::Caller | Auth::BothKeys => Route::Caller,
             Auth::Public => Route::Public,
             Auth::Mandala(_) => Route::Mandala,
             Auth::Renewal | Auth::AgentKey => Route::Token,
@@ -119,6 +119,10 @@ impl Client {
         let headers = prepared.headers_mut();
         match &request.auth {
             Auth::Caller => headers.insert(PRIVATE_KEY, self.private_key.clone()),
+            Auth::BothKeys => {
+                headers.insert(PRIVATE_KEY, self.private_key.clone());
+                headers.insert(PUBLIC_KEY, self.public_key.clone())
+            }
             Auth::Public | Auth::Renewal => headers.insert(PUBLIC_KEY, self.public_key.clone()),
             Auth::Mandala(key) => headers.insert(IDEMPOTENCY_KEY, secret_header(key)?),
             Auth::AgentKey => None,

@@ -5,7 +5,7 @@ pub mod hubs;
 pub mod messages;
 pub mod people;
 mod request;
-mod signin;
+pub mod signin;
 pub mod wallet;
 
 pub use client::{Client, Jwt};

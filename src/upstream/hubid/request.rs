@@ -21,6 +21,8 @@ pub struct Paging {
 pub(super) enum Auth {
     /// Our private key and the caller's JWT.
     Caller,
+    /// Both our keys and an agent's JWT.
+    BothKeys,
     /// Our public key alone.
     Public,
     /// Our public key and the JWT to be renewed.

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
 use super::{DocumentError, DocumentUrl};
-use crate::auth::oauth::register::claimed_name;
-use crate::auth::oauth::token::GrantType;
+use crate::auth::oauth::client_name::claimed_name;
+use crate::auth::oauth::grant_type::GrantType;
 use crate::domain::RedirectUris;
 use crate::store::Client;
 

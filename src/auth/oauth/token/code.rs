@@ -2,7 +2,8 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
-use super::{Denial, Outcome, issue};
+use super::denial::Denial;
+use super::issue::{self, Outcome};
 use crate::context::Context;
 use crate::http::request::{ParamError, Params};
 use crate::secrets::Digest;

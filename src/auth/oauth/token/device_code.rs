@@ -1,6 +1,8 @@
 //! A device's poll (RFC 8628 §3.5).
 
-use super::{Denial, Outcome, is_within, issue};
+use super::denial::Denial;
+use super::issue::{self, Outcome};
+use super::span::is_within;
 use crate::context::Context;
 use crate::secrets::Digest;
 use crate::store::{self, DeviceState, Tx};

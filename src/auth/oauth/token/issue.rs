@@ -1,9 +1,12 @@
 use serde_json::{Value, json};
 
+use super::denial::Denial;
 use crate::context::Context;
 use crate::domain::{Scopes, Time};
 use crate::secrets::Secret;
 use crate::store::{self, Connection, Tx};
+
+pub type Outcome = Result<Tokens, Denial>;
 
 pub struct Tokens {
     access: Secret,
@@ -27,8 +30,10 @@ pub async fn issue(
     refresh: Option<Secret>,
     now: Time,
 ) -> store::Result<Tokens> {
-    let (grant, lifetimes) = (&connection.grant, &cx.settings.lifetimes);
-    let (access, access_until) = (Secret::random(), (now + lifetimes.access_token).min(grant.absolute_expires_at));
+    let grant = &connection.grant;
+    let lifetimes = &cx.settings.lifetimes;
+    let access = Secret::random();
+    let access_until = (now + lifetimes.access_token).min(grant.absolute_expires_at);
     let refresh_until = (now + lifetimes.refresh_idle).min(grant.absolute_expires_at);
     let alive_until = if refresh.is_some() { access_until.max(refresh_until) } else { access_until };
     tx.prolong_connection(connection, alive_until, now).await?;

@@ -3,13 +3,14 @@
 //! A client may lose a reply, or refresh from several processes at once. So for a short grace a repeat gets the same
 //! successor again. That is derived from the spent token, so the family never branches and nothing is stored in clear.
 
-use super::issue::issue;
-use super::{Denial, Outcome, is_within};
+use super::denial::Denial;
+use super::issue::{Outcome, issue};
+use super::span::is_within;
 use crate::context::Context;
 use crate::domain::Scopes;
 use crate::http::request::{ParamError, Params};
-use crate::secrets::{Purpose, Secret};
-use crate::store::{self, RefreshToken, Selection, Tx};
+use crate::secrets::{Digest, Purpose, Secret};
+use crate::store::{self, Db, RefreshToken, Selection, Tx};
 
 pub struct Presented {
     client_id: String,
@@ -22,18 +23,25 @@ impl Presented {
         let scopes = Scopes::named_in(form.optional("scope")?.unwrap_or_default());
         Ok(Self { client_id, token: form.required("refresh_token")?.into(), scopes })
     }
+
+    pub fn digest(&self) -> Digest {
+        self.token.digest()
+    }
+
+    /// The token, spent or not, if it is this client's and its connection is live.
+    pub async fn look_up(&self, cx: &Context, db: &Db) -> store::Result<Option<RefreshToken>> {
+        let token = db.refresh_token(self.digest()).await?;
+        Ok(token.filter(|RefreshToken { connection, .. }| {
+            connection.grant.client.client_id == self.client_id && connection.serves(&cx.settings.resource, cx.now())
+        }))
+    }
 }
 
 pub async fn rotate(cx: &Context, tx: &Tx, presented: Presented) -> store::Result<Outcome> {
-    let digest = presented.token.digest();
+    let digest = presented.digest();
     tx.lock(digest).await?;
     let now = cx.now();
-    let usable = |token: &RefreshToken| {
-        token.connection.grant.client.client_id == presented.client_id
-            && token.connection.serves(&cx.settings.resource, now)
-    };
-    let Some(RefreshToken { spent_at, token_expires_at, connection }) = tx.refresh_token(digest).await?.filter(usable)
-    else {
+    let Some(RefreshToken { spent_at, token_expires_at, connection }) = presented.look_up(cx, tx).await? else {
         return Ok(Err(Denial::DeadRefreshToken));
     };
     match spent_at {

@@ -5,14 +5,19 @@ use std::time::Duration;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 
+use super::error::AuthError;
 use crate::domain::{DAY, HOUR, MINUTE, Time};
 use crate::secrets::{Keyring, SealError, Sealed, Secret};
+use crate::store::Connection;
 use crate::upstream::Reading;
 use crate::upstream::hubid::Jwt;
 
 const RENEW_EARLY: Duration = MINUTE.saturating_mul(5);
 /// Mandala refuses a JWT that is older than an hour, whatever it claims.
 const AGENT_RENEWAL: Duration = MINUTE.saturating_mul(50);
+
+/// HubID renews a member's JWT for this long after the sign-in.
+const RENEWABLE_FOR: Duration = DAY.saturating_mul(14);
 
 #[derive(Clone, Debug)]
 pub struct Credential {
@@ -32,12 +37,25 @@ struct Stored {
 
 impl Credential {
     pub fn new(jwt: Jwt, agent_key: Option<Secret>, now: Time) -> Self {
-        let claimed = claimed_expiry(&jwt).unwrap_or(now + DAY);
+        let claimed = Claims::of(&jwt).and_then(|claims| claims.exp.found()).map_or(now + DAY, Time::from_seconds);
         let (renew_at, expires_at) = match agent_key {
             None => (claimed - RENEW_EARLY, claimed),
             Some(_) => ((claimed - RENEW_EARLY).min(now + AGENT_RENEWAL), claimed.min(now + HOUR)),
         };
         Self { jwt, agent_key, renew_at, expires_at }
+    }
+
+    /// Whether a member's JWT has expired, and is too old for HubID to renew. `connected_at` stands in for the
+    /// sign-in where renewal has moved the JWT's own `iat`.
+    pub(super) fn is_beyond_renewal(&self, connected_at: Time, now: Time) -> bool {
+        let issued_at = Claims::of(&self.jwt).and_then(|claims| claims.iat.found()).map(Time::from_seconds);
+        let signed_in_at = issued_at.unwrap_or(connected_at).min(connected_at);
+        self.agent_key.is_none() && now >= self.expires_at && now >= signed_in_at + RENEWABLE_FOR
+    }
+
+    pub(super) fn stored_in(connection: &Connection, keyring: &Keyring) -> Result<Self, AuthError> {
+        let sealed = connection.credential.sealed.as_ref().ok_or(AuthError::SignedOut)?;
+        Ok(Self::open(keyring, &connection.grant.id.to_string(), sealed)?)
     }
 
     pub fn seal(&self, keyring: &Keyring, row: &str) -> Sealed {
@@ -51,7 +69,8 @@ impl Credential {
     }
 
     pub fn open(keyring: &Keyring, row: &str, sealed: &Sealed) -> Result<Self, SealError> {
-        let stored: Stored = serde_json::from_str(keyring.open(row, sealed)?.expose()).or(Err(SealError))?;
+        // The cause could quote a secret.
+        let stored: Stored = serde_json::from_str(keyring.open(row, sealed)?.expose()).map_err(|_| SealError)?;
         Ok(Self {
             jwt: Jwt::new(&stored.jwt.into()).ok_or(SealError)?,
             agent_key: stored.agent_key.map(Secret::from),
@@ -61,12 +80,17 @@ impl Credential {
     }
 }
 
-/// Unverified, and used only to plan the renewal.
-fn claimed_expiry(jwt: &Jwt) -> Option<Time> {
-    #[derive(Deserialize)]
-    struct Claims {
-        exp: Reading<i64>,
+/// Unverified, and used only to plan renewal.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Claims {
+    iat: Reading<i64>,
+    exp: Reading<i64>,
+}
+
+impl Claims {
+    fn of(jwt: &Jwt) -> Option<Self> {
+        let payload = jwt.expose().split('.').nth(1)?.trim_end_matches('=');
+        serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(payload).ok()?).ok()
     }
-    let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.expose().split('.').nth(1)?.trim_end_matches('=')).ok()?;
-    serde_json::from_slice::<Claims>(&claims).ok()?.exp.found().map(Time::from_seconds)
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, mpsc};
 
-use super::Session;
+use crate::auth::session::Session;
 use crate::context::Context;
 use crate::domain::{Id, MINUTE, Time};
 use crate::store;
 
 /// A connection in constant use is written this often.
 const PRECISION: Duration = MINUTE.saturating_mul(5);
-const BATCH: usize = 500;
+const MAX_BATCH: usize = 500;
 
 pub(super) struct LastUse {
     notes: mpsc::UnboundedSender<Id>,
@@ -37,8 +37,9 @@ impl LastUse {
     pub async fn record(&self, cx: &Context) -> store::Result<()> {
         let mut unrecorded = self.unrecorded.lock().await;
         while !unrecorded.is_empty() {
-            let (mut ids, now) = (Vec::new(), cx.now());
-            unrecorded.recv_many(&mut ids, BATCH).await;
+            let mut ids = Vec::new();
+            let now = cx.now();
+            unrecorded.recv_many(&mut ids, MAX_BATCH).await;
             cx.store.write(move |tx| async move { tx.record_use(&ids, now).await }).await?;
         }
         Ok(())
