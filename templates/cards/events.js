@@ -1,6 +1,6 @@
 // A list of events, or one in full.
 
-import { formatDate, formatDateTime, formatMoment, TIME } from "./format.js";
+import { formatDate, formatDateTime, formatMoment, otherYear, TIME } from "./format.js";
 import { dotted, el, empty, linkButton, partialNote, quoted, rows, safeUrl } from "./parts.js";
 import { moment, number, records, text } from "./values.js";
 import { start } from "./view.js";
@@ -21,9 +21,20 @@ const dayTile = ({ start }) =>
  * @param {Fields} event
  */
 function clockOf({ start, timezone }) {
-  const place = text(timezone).split("/").at(-1)?.replaceAll("_", " ");
+  const clock = text(timezone)
+    .replace(/^(?!Etc).*\/(.+)/, "$1 time")
+    .replaceAll("_", " ");
   const parsed = moment(start);
-  return place && parsed?.floating && parsed.hasTime ? ` (${place} time)` : "";
+  return clock && parsed?.floating && parsed.hasTime ? ` ${clock}` : "";
+}
+
+/**
+ * Beside a tile, which has the day and the month.
+ * @param {Fields} event
+ */
+function briefStartOf({ start }) {
+  if (otherYear(start).year || !moment(start)?.hasTime) return formatDateTime(start);
+  return formatMoment(start, { weekday: "short", ...TIME });
 }
 
 /** @param {Fields} event */
@@ -42,11 +53,11 @@ const titleOf = (event) => quoted(event.title) || "Untitled event";
 /** @param {Fields} event */
 function eventRow(event) {
   const url = safeUrl(event.url);
-  const details = [startOf(event) + clockOf(event), event.address].map((line) => el("small.line", quoted(line)));
+  const details = [briefStartOf(event) + clockOf(event), event.address].map((line) => el("small.line", quoted(line)));
   return [
     dayTile(event),
     el("div.grow", el("p.line", el("b", titleOf(event))), ...details),
-    url && linkButton("button", "Open", url),
+    url && linkButton("button", "Open", url, event.title),
   ];
 }
 

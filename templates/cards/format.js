@@ -4,7 +4,7 @@ import { host } from "./host.js";
 import { moment, number, text } from "./values.js";
 
 /** @type {Intl.DateTimeFormatOptions} */
-export const DATE = { day: "numeric", month: "short" };
+const DATE = { day: "numeric", month: "short" };
 /** @type {Intl.DateTimeFormatOptions} */
 export const TIME = { hour: "numeric", minute: "2-digit" };
 
@@ -20,10 +20,17 @@ function localized(format) {
   }
 }
 
-/** @type {(value: unknown, options?: Intl.NumberFormatOptions) => string} */
-export function formatNumber(value, options = { maximumFractionDigits: 8 }) {
+const MAX_DECIMALS = 12;
+
+/**
+ * Keeps the decimal places that were written, so that `"0.1070"` lines up with the rates around it.
+ * @type {(value: unknown, options?: Intl.NumberFormatOptions) => string}
+ */
+export function formatNumber(value, options) {
   const parsed = number(value);
-  return parsed === undefined ? text(value) : localized((locale) => parsed.toLocaleString(locale, options));
+  const written = Math.min(/\.(\d+)/.exec(text(value))?.[1]?.length ?? 0, MAX_DECIMALS);
+  const digits = options ?? { minimumFractionDigits: written, maximumFractionDigits: MAX_DECIMALS };
+  return parsed === undefined ? text(value) : localized((locale) => parsed.toLocaleString(locale, digits));
 }
 
 /** @param {unknown} value */
@@ -44,13 +51,16 @@ export function formatMoment(value, options) {
 }
 
 /**
- * Names the year unless it is this one.
- * @type {(value: unknown, options?: Intl.DateTimeFormatOptions) => string}
+ * The option that names a time's year, unless it is this one.
+ * @type {(value: unknown) => Intl.DateTimeFormatOptions}
  */
-export function formatDate(value, options = {}) {
+export function otherYear(value) {
   const [year, thisYear] = [value, new Date().toISOString()].map((time) => formatMoment(time, { year: "numeric" }));
-  return formatMoment(value, { ...DATE, year: year === thisYear ? undefined : "numeric", ...options });
+  return year === thisYear ? {} : { year: "numeric" };
 }
+
+/** @type {(value: unknown, options?: Intl.DateTimeFormatOptions) => string} */
+export const formatDate = (value, options = {}) => formatMoment(value, { ...DATE, ...otherYear(value), ...options });
 
 /** @type {(value: unknown, options?: Intl.DateTimeFormatOptions) => string} */
 export const formatDateTime = (value, options = {}) =>

@@ -121,10 +121,12 @@ export function safeUrl(value) {
 
 /**
  * Asks the host to open a page. If it will not, the address takes the button's place, to be copied.
- * @type {(selector: string, label: string, url: URL) => HTMLElement}
+ * `subject` tells a screen reader one row's button from the next.
+ * @type {(selector: string, label: string, url: URL, subject?: unknown) => HTMLElement}
  */
-export function linkButton(selector, label, url) {
+export function linkButton(selector, label, url, subject) {
   const button = el(selector, label);
+  if (text(subject)) button.ariaLabel = `${label}: ${subject}`;
   button.title = url.href;
   button.addEventListener("click", async () => {
     const { isError } = await request("ui/open-link", { url: url.href }).catch(() => ({ isError: true }));
@@ -139,5 +141,5 @@ export function linkButton(selector, label, url) {
  */
 export function reviewButton(selector, action) {
   const url = safeUrl(action.approval_url);
-  return url && isOurs(url) && linkButton(selector, "Review", url);
+  return url && isOurs(url) && linkButton(selector, "Review", url, action.summary);
 }

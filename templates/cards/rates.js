@@ -6,7 +6,7 @@ import { fields, isFields, moment, number, records, text } from "./values.js";
 import { start } from "./view.js";
 
 /** @import { Fields } from "./values.js" */
-/** @typedef {{ when: unknown, time: number, value: number }} Point */
+/** @typedef {{ when: unknown, time: number, value: number, label: string }} Point */
 
 const CURRENCY_KEY = /currency|symbol|code|component/i;
 const RATE_KEY = /amount|rate|price|value|close/i;
@@ -39,9 +39,13 @@ function series(found) {
   const varies = (/** @type {string} */ key) => new Set(found.map((row) => row[key])).size > 1;
   const isMixed = keys.some((key) => CURRENCY_KEY.test(key) && !numberKeys.includes(key) && varies(key));
   if (!dateKey || !valueKey || isMixed || !varies(dateKey)) return [];
-  return found
-    .map((row) => ({ when: row[dateKey], time: Number(moment(row[dateKey])?.date), value: Number(row[valueKey]) }))
-    .sort((one, other) => one.time - other.time);
+  const points = found.map((row) => ({
+    when: row[dateKey],
+    time: Number(moment(row[dateKey])?.date),
+    value: Number(row[valueKey]),
+    label: formatNumber(row[valueKey]),
+  }));
+  return points.sort((one, other) => one.time - other.time);
 }
 
 /** @type {(tag: string, attributes: Record<string, string>, ...children: Element[]) => Element} */
@@ -54,12 +58,14 @@ function svg(tag, attributes, ...children) {
 
 /** @type {(points: Point[], first: Point, last: Point) => HTMLElement} */
 function chart(points, first, last) {
-  const low = points.reduce((least, { value }) => Math.min(least, value), first.value);
-  const high = points.reduce((most, { value }) => Math.max(most, value), first.value);
+  const low = points.reduce((least, point) => (point.value < least.value ? point : least));
+  const high = points.reduce((most, point) => (point.value > most.value ? point : most));
   /** @type {(value: number, from: number, to: number) => number} */
   const percent = (value, from, to) => (from === to ? 50 : (100 * (value - from)) / (to - from));
-  const line = points.map(({ time, value }) => `${percent(time, first.time, last.time)},${percent(value, high, low)}`);
-  const label = `A chart of the rate, whose lowest is ${formatNumber(low)} and highest ${formatNumber(high)}`;
+  const line = points.map(
+    ({ time, value }) => `${percent(time, first.time, last.time)},${percent(value, high.value, low.value)}`,
+  );
+  const label = `A chart of the rate, whose lowest is ${low.label} and highest ${high.label}`;
   const plot = svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
@@ -69,7 +75,7 @@ function chart(points, first, last) {
   return el(
     "div.chart",
     plot,
-    el("div.axis.upright", el("small", formatNumber(high)), el("small", formatNumber(low))),
+    el("div.axis.upright", el("small", high.label), el("small", low.label)),
     el("div.axis", el("small", formatDate(first.when)), el("small", formatDate(last.when))),
   );
 }
@@ -85,7 +91,7 @@ function trend(points, currency) {
   });
   const headline = el(
     "div",
-    figure(formatNumber(last.value), currency && `${currency} for 1 Ven`),
+    figure(last.label, currency && `${currency} for 1 Ven`),
     change && el("small", `${change} since ${formatDate(first.when)}`),
   );
   return el("div.stack", headline, chart(points, first, last));

@@ -1,10 +1,12 @@
 // Shows the server's own cards, with its own results, and judges them. SCREENSHOTS names a folder to save them in.
 
 import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
 import path from "node:path";
 import axe from "axe-core";
 import type { Frame, Page } from "playwright-core";
 import { build } from "rolldown";
+import { App } from "../support/app.ts";
 import { newTab } from "../support/browser.ts";
 import type { Demo } from "../support/demo.ts";
 import { listen } from "../support/loopback.ts";
@@ -32,10 +34,24 @@ const site = await listen(({ url = "" }, response) => {
   response.setHeader("content-type", "text/html").end(card ?? "<!doctype html><title>Host</title>");
 });
 
+export const HOSTILE = `<img src=x onerror=alert(1)></script>\u202eevil Z${"\u0301".repeat(40)} ${"W".repeat(300)}`;
+
+export const resultOf = (structuredContent: object): ToolResult => ({ content: [], structuredContent });
+
+/** A real result, as it would be if a stranger had written every text and link in it. */
+export function withHostileText({ structuredContent }: ToolResult): ToolResult {
+  const replace = (key: string, value: unknown) => {
+    if (/url$|link$/.test(key)) return "javascript:alert(1)";
+    const isFreeText = /name|title|subject|message|content|description|address|summary|reason|currency/.test(key);
+    return isFreeText && typeof value === "string" ? HOSTILE : value;
+  };
+  return resultOf(JSON.parse(JSON.stringify(structuredContent), replace));
+}
+
 type Options = Partial<Pick<Scene, "result" | "context" | "capabilities">>;
 
 /** A chat client that holds one connection's token. */
-export class Host {
+class Host {
   readonly demo: Demo;
   readonly token: string;
 
@@ -64,7 +80,7 @@ export class Host {
     const tool = (await this.request("tools/list")).tools.find((tool: { name: string }) => tool.name === name);
     const { contents } = await this.request("resources/read", { uri: tool._meta.ui.resourceUri });
     const card = new Card(await newTab({ viewport: { width: 640, height: 520 }, deviceScaleFactor: 2 }));
-    await card.page.exposeFunction("openLink", (url: string) => card.opened.push(url));
+    await card.page.exposeFunction("openLink", (url: string) => card.links.emit("open", url));
     await card.page.exposeFunction("callTool", (call: { name: string; arguments: object }) => {
       card.called.push(call.name);
       return this.call(call.name, call.arguments);
@@ -84,9 +100,15 @@ export class Host {
   }
 }
 
-export class Card {
+/** As Ada, with every scope. */
+export async function connectHost(demo: Demo): Promise<Host> {
+  const app = await App.register(demo);
+  return new Host(demo, (await app.connect(await newTab(), { sendVen: true })).access_token);
+}
+
+class Card {
   readonly page: Page;
-  readonly opened: string[] = [];
+  readonly links = new EventEmitter();
   readonly called: string[] = [];
   readonly errors: string[] = [];
 
@@ -108,8 +130,18 @@ export class Card {
     return this.frame.getByText(text).filter({ visible: true }).first().waitFor();
   }
 
-  press(name: string | RegExp): Promise<void> {
-    return this.frame.getByRole("button", { name }).first().click();
+  /** Presses a button, and gives the address that the card asks the host to open. */
+  async follow(name: string): Promise<string> {
+    const [[url]] = await Promise.all([once(this.links, "open"), this.frame.getByRole("button", { name }).click()]);
+    return url;
+  }
+
+  /** Gives the card another result. It has drawn that by the time it answers the ping. */
+  receive(result: ToolResult): Promise<void> {
+    return this.page.evaluate(async (json) => {
+      await window.bridge.sendToolResult(JSON.parse(json));
+      await window.bridge.request({ method: "ping" });
+    }, JSON.stringify(result));
   }
 
   /** Wide and narrow, light and dark: it passes axe, needs no scrolling, and has let in no markup. Then closes it. */

@@ -1,4 +1,4 @@
-// The official conformance suite. Its other scenarios need its own test tools, or resources, prompts or sessions.
+// The official conformance suite. Its other scenarios need its own test tools, resources or prompts, or sessions.
 
 import assert from "node:assert/strict";
 import { glob, mkdtemp, readFile } from "node:fs/promises";
@@ -11,13 +11,15 @@ import { listen } from "../support/loopback.ts";
 import { consent } from "../support/member.ts";
 import { find, fromNpm, printed, run } from "../support/programs.ts";
 
-const HANDSHAKE = ["server-initialize", "ping", "tools-list"];
+const LISTS = ["tools-list", "resources-list", "prompts-list"];
+const HANDSHAKE = ["server-initialize", "ping", ...LISTS];
 const SCENARIOS = {
   "2025-06-18": HANDSHAKE,
   "2025-11-25": [...HANDSHAKE, "dns-rebinding-protection"],
   "2026-07-28": [
     "server-stateless",
-    "tools-list",
+    ...LISTS,
+    "sep-2164-resource-not-found",
     "caching",
     "http-header-validation",
     "dns-rebinding-protection",
@@ -26,13 +28,12 @@ const SCENARIOS = {
   ],
 };
 
-/** Checks within those scenarios that call the suite's own test tools, or list prompts or resources. */
+/** Checks within those scenarios that call the suite's own test tools. */
 const NOT_APPLICABLE = [
   /^sep-2575-server-rejects-undeclared-capability$/,
   /^sep-2575-missing-capability-http-400$/,
   /^sep-2575-http-server-no-independent-requests-on-stream$/,
   /^sep-2575-server-no-log-without-loglevel$/,
-  /^sep-2549-(prompts|resources)-/,
 ];
 
 const demo = await startDemo();

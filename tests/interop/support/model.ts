@@ -7,6 +7,7 @@ import { listen } from "./loopback.ts";
 
 /** The name under which a client knows the connector. */
 export const SERVER = "hub";
+const TOOL_NAME = new RegExp(`mcp__${SERVER}__(\\w+)`, "g");
 
 type Event = { type: string } & Record<string, unknown>;
 
@@ -45,9 +46,10 @@ function streamedMessage(block: object, delta: object, stop_reason: string): Eve
   ];
 }
 
-export const MESSAGES: Api<{ tools?: { name: string }[]; messages: { content: Content }[] }> = {
+export const MESSAGES: Api<{ messages: { content: Content }[] }> = {
   path: /^\/v1\/messages(\?|$)/,
-  tools: ({ tools = [] }) => tools.flatMap(({ name }) => name.split(`mcp__${SERVER}__`).slice(1)),
+  // Claude Code gives the model only their names, in a message, until it asks for one's schema.
+  tools: (request) => Array.from(JSON.stringify(request).matchAll(TOOL_NAME), ([, name]) => name),
   lastResult({ messages }) {
     const blocks = messages.flatMap(({ content }) => (typeof content === "string" ? [] : content));
     return textOf(blocks.findLast(({ type }) => type === "tool_result")?.content);
