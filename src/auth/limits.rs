@@ -22,6 +22,7 @@ pub enum Limit {
     Registrations,
     SignIns,
     HubidRedirects,
+    HubidCallbacks,
     WrongAgentKeys,
     WrongClientSecrets,
     WrongUserCodes,
@@ -158,7 +159,9 @@ impl Limiter {
             Requests => per_minute.requests,
             Reads => per_minute.reads,
             Refreshes => per_minute.anonymous,
-            Registrations | SignIns | HubidRedirects | WrongAgentKeys | WrongClientSecrets => per_minute.anonymous,
+            Registrations | SignIns | HubidRedirects | HubidCallbacks | WrongAgentKeys | WrongClientSecrets => {
+                per_minute.anonymous
+            }
             WrongUserCodes => per_minute.wrong_user_codes,
             DocumentFetches => per_minute.document_fetches,
         })

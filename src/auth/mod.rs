@@ -6,9 +6,11 @@ pub mod credentials;
 mod error;
 mod kill_switches;
 pub mod limits;
+pub mod narrowing;
 pub mod oauth;
 mod service;
 mod session;
+pub mod sign_in;
 mod tokens;
 
 pub use error::{AskError, AuthError};

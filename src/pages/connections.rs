@@ -1,86 +1,121 @@
-//! `/connections`: what is connected, what it has sent, and the way to narrow or revoke it.
+//! `/connections`: what is connected, and the way to narrow or revoke it. An owner also sees their agents'.
 
-use actix_web::http::StatusCode;
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
+use super::account::HOME;
 use super::choices::ChoicesForm;
-use super::{Page, PageError, Visit, sends, sign_in};
-use crate::domain::{Id, Time};
-use crate::store::{Choices, Connection, PageSession, Selection};
+use super::notice::{Change, Notice};
+use super::{Page, PageError, Visit, apps, sends, sign_in};
+use crate::auth::narrowing;
+use crate::domain::Time;
+use crate::store::{Agent, Connection, PageSession, Selection};
 
 pub async fn show(visit: &Visit) -> Page {
-    match visit.signed_in().await? {
-        Some(user) => list(visit, &user, None).await,
-        None => sign_in::ask(visit, visit.target()),
+    let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
+    let cx = visit.cx();
+    let now = cx.now();
+    let caps = cx.settings.caps;
+    let agents = own_agents(visit, &user).await?;
+
+    let mut connections = Vec::new();
+    let mut has_mistakes = false;
+    for hubid in [user.principal.hubid].into_iter().chain(agents.iter().map(|agent| agent.hubid)) {
+        let live = cx.store.live_connections(&Selection::Hubid(hubid), now).await?;
+        for connection in live.iter().filter(|connection| connection.serves(&cx.settings.resource, now)) {
+            if is_in_charge(&user, &agents, connection) {
+                let form = form_of(visit, connection)?;
+                has_mistakes |= form.has_mistakes();
+                connections.push(view(visit, connection, &agents, &form));
+            }
+        }
     }
+    let recent = cx.store.recent_sends(user.owner).await?;
+    let used = cx.store.usage(user.principal.hubid, None, now).await?.by_hubid;
+    let variables = context! {
+        account => visit.account(&user),
+        allowance => context! {
+            cap => caps.per_24h.in_full(),
+            used => used.in_full(),
+            left => caps.per_24h.less(used).in_full(),
+        },
+        sends => recent.iter().filter_map(|write| Some(sends::view(write, write.send.as_ref()?, now))).collect::<Value>(),
+        connections,
+        ..news(visit, &user).await?
+    };
+    visit.render_form("connections.html", variables, has_mistakes)
 }
 
 pub async fn change(visit: &Visit) -> Page {
-    let (cx, user) = (visit.cx(), visit.poster().await?);
-    let id = visit.params.required("connection")?.parse().or(Err(PageError::NotFound))?;
-    let connection = cx.store.connection(id).await?.filter(|connection| connection.grant.owner == user.owner);
-    let (connection, now) = (connection.ok_or(PageError::NotFound)?, cx.now());
-    let done = match visit.params.required("decision")? {
-        "save" if connection.ended_at.is_none() => {
-            let form = ChoicesForm::posted(&visit.params, connection.grant.choices.scopes)?;
-            let Some(asked) = form.choices() else { return list(visit, &user, Some((id, form))).await };
-            if narrow(visit, id, asked).await? { "saved" } else { "not_raised" }
+    let cx = visit.cx();
+    let user = visit.poster().await?;
+    let connection = find(visit, &user, visit.params.required("connection")?).await?.ok_or(PageError::NotFound)?;
+    let id = connection.grant.id;
+    let change = match visit.params.required("decision")? {
+        "save" if connection.serves(&cx.settings.resource, cx.now()) => {
+            let form = ChoicesForm::narrowing(&cx.settings, &connection.grant).sent(&visit.params)?;
+            let Some(asked) = form.choices() else {
+                let fields = [("connection", id.to_string())].into_iter().chain(form.fields()).collect();
+                return visit.go_to(&visit.signed_target(HOME, &fields));
+            };
+            if narrowing::narrow(cx, id, asked).await? { Change::Saved } else { Change::Unchanged }
         }
         "save" | "revoke" => {
-            cx.store.write(move |tx| async move { tx.end_connections(&Selection::One(id), now).await }).await?;
-            "revoked"
+            narrowing::revoke(cx, id).await?;
+            Change::Revoked
         }
         _ => return Err(PageError::ForeignForm),
     };
     visit.oauth().auth.changes.catch_up().await;
-    visit.go_to(&format!("/connections?done={done}"))
+    visit.go_with(HOME, Notice::Connection(change, id.to_string()))
 }
 
-/// Only ever takes away. Says whether the limits are now as asked, or whether one would have had to rise.
-async fn narrow(visit: &Visit, id: Id, asked: Choices) -> Result<bool, PageError> {
-    let now = visit.cx().now();
-    let narrowed = visit.cx().store.write(move |tx| async move {
-        let Some(held) = tx.lock_connection(id).await?.map(|connection| connection.grant.choices) else {
-            return Ok(false);
-        };
-        let limits = held.limits.lowered_to(asked.limits);
-        tx.set_choices(id, Choices { scopes: held.scopes & asked.scopes, limits, ..held }, now).await?;
-        Ok(limits == asked.limits)
-    });
-    Ok(narrowed.await?)
+async fn own_agents(visit: &Visit, user: &PageSession) -> Result<Vec<Agent>, PageError> {
+    if user.principal.is_agent() {
+        return Ok(Vec::new());
+    }
+    Ok(visit.cx().store.agents_owned_by(user.principal.hubid).await?)
 }
 
-/// `rejected` is a form to show again, with its mistakes marked.
-async fn list(visit: &Visit, user: &PageSession, rejected: Option<(Id, ChoicesForm)>) -> Page {
-    let cx = visit.cx();
-    let (now, caps, hubid) = (cx.now(), cx.settings.caps, user.principal.hubid);
-    let describe = |Connection { grant, started_at, last_used_at, .. }: Connection| {
-        let last_used_at = last_used_at.max(visit.oauth().auth.tokens.last_use_here(grant.id));
-        let choices = match &rejected {
-            Some((id, form)) if *id == grant.id => form.view(caps, true),
-            _ => ChoicesForm::holding(grant.choices).view(caps, false),
-        };
-        context! {
-            id => grant.id.to_string(),
-            client => context! { name => grant.client.client_name, claim => grant.client.client_claim },
-            started_at => started_at.as_ref().map(Time::to_string),
-            last_used_at => last_used_at.as_ref().map(Time::to_string),
-            choices,
-        }
-    };
-    let mut connections = cx.store.live_connections(&Selection::Hubid(hubid), now).await?;
-    connections
-        .retain(|connection| connection.grant.owner == user.owner && connection.serves(&cx.settings.resource, now));
-    let recent = cx.store.recent_sends(user.owner).await?;
-    let used = cx.store.usage(hubid, None, now).await?.by_hubid;
+fn is_in_charge(user: &PageSession, agents: &[Agent], connection: &Connection) -> bool {
+    connection.grant.owner == user.owner || agents.iter().any(|agent| agent.hubid == connection.grant.principal.hubid)
+}
 
-    let variables = context! {
-        account => visit.account(user),
-        done => visit.params.optional("done").ok().flatten(),
-        allowance => context! { cap => caps.per_24h.in_full(), used => used.in_full(), left => caps.per_24h.less(used).in_full() },
-        sends => recent.iter().filter_map(|write| Some(sends::view(write, write.send.as_ref()?, now))).collect::<Value>(),
-        connections => connections.into_iter().map(describe).collect::<Value>(),
-    };
-    let status = if rejected.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
-    visit.render_as(status, "connections.html", variables)
+async fn find(visit: &Visit, user: &PageSession, id: &str) -> Result<Option<Connection>, PageError> {
+    let Ok(id) = id.parse() else { return Ok(None) };
+    let agents = own_agents(visit, user).await?;
+    Ok(visit.cx().store.connection(id).await?.filter(|connection| is_in_charge(user, &agents, connection)))
+}
+
+/// As it was sent, if this address is that of its mistake. Otherwise as it holds.
+fn form_of(visit: &Visit, connection: &Connection) -> Result<ChoicesForm, PageError> {
+    let holding = || ChoicesForm::narrowing(&visit.cx().settings, &connection.grant);
+    let is_named = visit.params.all("connection").any(|id| id == connection.grant.id.to_string());
+    let sent = (is_named && visit.is_signed()).then(|| holding().sent(&visit.params)).transpose()?;
+    Ok(sent.filter(ChoicesForm::has_mistakes).unwrap_or_else(holding))
+}
+
+/// What the last form did, and to which app.
+async fn news(visit: &Visit, user: &PageSession) -> Result<Value, PageError> {
+    let Some(Notice::Connection(change, id)) = &visit.notice else { return Ok(context! {}) };
+    let Some(connection) = find(visit, user, id).await? else { return Ok(context! {}) };
+    Ok(context! { done => Serde(change), done_to => client(&connection) })
+}
+
+fn view(visit: &Visit, connection: &Connection, agents: &[Agent], form: &ChoicesForm) -> Value {
+    let grant = &connection.grant;
+    let last_used_at = connection.last_used_at.max(visit.oauth().auth.tokens.last_use_here(grant.id));
+    let agent = agents.iter().find(|agent| agent.hubid == grant.principal.hubid);
+    context! {
+        id => grant.id.to_string(),
+        client => client(connection),
+        agent => agent.map(|agent| context! { hubid => agent.hubid, name => agent.name.clone() }),
+        started_at => connection.started_at.as_ref().map(Time::to_string),
+        last_used_at => last_used_at.as_ref().map(Time::to_string),
+        choices => form.view(),
+    }
+}
+
+fn client(Connection { grant, .. }: &Connection) -> Value {
+    apps::view(grant.id, &grant.client.client_name, grant.client.client_claim.as_deref())
 }

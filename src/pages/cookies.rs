@@ -1,82 +1,103 @@
-//! The two cookies, and the hidden field that binds a form to a browser.
-//!
-//! One cookie names the browser. The other is a sign-in to the pages, and is new each time.
+//! The three cookies. One names the browser, one is a sign-in to the pages, and one carries a notice to the next page.
 
-use actix_web::cookie::time::Duration;
+use std::cell::{OnceCell, RefCell};
+use std::time::Duration;
+
+use actix_web::HttpRequest;
 use actix_web::cookie::{Cookie, SameSite};
 use actix_web::http::header::COOKIE;
 
-use super::{PageError, Visit};
-use crate::secrets::{Digest, Purpose, Secret};
+use crate::domain::MINUTE;
+use crate::secrets::{Digest, Secret};
 
 const BROWSER: &str = "hub-mcp-browser-";
 const SESSION: &str = "hub-mcp-session";
+const NOTICE: &str = "hub-mcp-notice";
 
-impl Visit {
+/// Those that came with a request, and those to set in its reply.
+pub struct Cookies {
+    received: Vec<Cookie<'static>>,
+    to_set: RefCell<Vec<Cookie<'static>>>,
+    browser: OnceCell<Digest>,
+    is_https: bool,
+}
+
+impl Cookies {
+    /// Other sites on the domain may have set malformed ones, which are passed over.
+    pub fn of(request: &HttpRequest, is_https: bool) -> Self {
+        let pairs = request.headers().get_all(COOKIE).flat_map(|header| header.as_bytes().split(|byte| *byte == b';'));
+        let received = pairs.filter_map(|pair| Cookie::parse(str::from_utf8(pair).ok()?.to_owned()).ok()).collect();
+        Self { received, to_set: RefCell::default(), browser: OnceCell::new(), is_https }
+    }
+
     /// This browser, which is given a cookie if it has none.
     pub fn browser(&self) -> Digest {
-        self.cookies(BROWSER).next().unwrap_or_else(|| {
-            // Two tabs that open at once each get a cookie, so each has a name of its own.
-            let (name, secret) = (format!("{BROWSER}{:08x}", rand::random::<u32>()), Secret::random());
-            self.set_cookie(&name, secret.expose(), None);
-            secret.digest()
+        *self.browser.get_or_init(|| {
+            self.browsers().next().unwrap_or_else(|| {
+                let secret = Secret::random();
+                self.set(&format!("{BROWSER}{:08x}", rand::random::<u32>()), secret.expose(), None);
+                secret.digest()
+            })
         })
     }
 
+    /// Two tabs that open at once each get a cookie, so a browser can go by several.
+    pub fn browsers(&self) -> impl Iterator<Item = Digest> {
+        self.values(BROWSER).map(Digest::of)
+    }
+
     pub fn is_browser(&self, browser: Digest) -> bool {
-        self.cookies(BROWSER).any(|own| own == browser)
+        self.browsers().any(|own| own == browser)
     }
 
-    pub fn session_cookie(&self) -> Option<Digest> {
-        self.cookies(SESSION).next()
+    pub fn session(&self) -> Option<Digest> {
+        self.values(SESSION).next().map(Digest::of)
     }
 
-    pub fn set_session_cookie(&self, value: &str, lifetime: std::time::Duration) {
-        self.set_cookie(SESSION, value, lifetime.try_into().ok());
+    pub fn set_session(&self, value: &Secret, lifetime: Duration) {
+        self.set(SESSION, value.expose(), Some(lifetime));
     }
 
-    /// Behind a sign-in, a form is for its `owner` and not for one sign-in, which another tab may replace.
-    pub fn form_token(&self, browser: Digest, owner: Option<Digest>) -> Digest {
-        let owner = owner.map(|owner| owner.to_string()).unwrap_or_default();
-        self.cx().digests.digest(Purpose::Form, &[&browser.to_string(), &owner])
+    pub fn remove_session(&self) {
+        self.set(SESSION, "", Some(Duration::ZERO));
     }
 
-    /// The browser that the posted form was made for.
-    pub fn browser_of_form(&self, owner: Option<Digest>) -> Result<Digest, PageError> {
-        let token = self.params.optional("form_token")?.unwrap_or_default();
-        self.cookies(BROWSER)
-            .find(|browser| self.form_token(*browser, owner).matches(token))
-            .ok_or(PageError::ForeignForm)
+    pub fn notice(&self) -> Option<&str> {
+        self.values(NOTICE).next()
     }
 
-    /// The digests of the cookies whose names begin so. Other sites on the domain may have set malformed ones.
-    fn cookies(&self, name: &str) -> impl Iterator<Item = Digest> {
+    pub fn set_notice(&self, value: &str) {
+        self.set(NOTICE, value, Some(MINUTE));
+    }
+
+    pub fn remove_notice(&self) {
+        self.set(NOTICE, "", Some(Duration::ZERO));
+    }
+
+    pub fn take_changes(&self) -> Vec<Cookie<'static>> {
+        self.to_set.take()
+    }
+
+    /// Of the cookies whose names begin so.
+    fn values(&self, name: &str) -> impl Iterator<Item = &str> {
         let name = self.full_name(name);
-        let pairs =
-            self.request.headers().get_all(COOKIE).flat_map(|header| header.as_bytes().split(|byte| *byte == b';'));
-        let cookies = pairs.filter_map(|pair| Cookie::parse(str::from_utf8(pair).ok()?).ok());
-        cookies
-            .filter(move |cookie| cookie.name().starts_with(&name) && !cookie.value().is_empty())
-            .map(|cookie| Digest::of(cookie.value()))
+        let named = self.received.iter().filter(move |cookie| cookie.name().starts_with(&name));
+        named.map(Cookie::value).filter(|value| !value.is_empty())
     }
 
-    fn set_cookie(&self, name: &str, value: &str, max_age: Option<Duration>) {
+    fn set(&self, name: &str, value: &str, lifetime: Option<Duration>) {
         let mut cookie = Cookie::build(self.full_name(name), value.to_owned())
             .path("/")
             .http_only(true)
             .same_site(SameSite::Lax)
-            .secure(self.is_https())
+            .secure(self.is_https)
             .finish();
-        cookie.set_max_age(max_age);
-        self.cookies_to_set.borrow_mut().push(cookie);
+        cookie.set_max_age(lifetime.and_then(|lifetime| lifetime.try_into().ok()));
+        self.to_set.borrow_mut().push(cookie);
     }
 
     /// `__Host-` keeps a neighbouring subdomain from planting one.
     fn full_name(&self, name: &str) -> String {
-        [if self.is_https() { "__Host-" } else { "" }, name].concat()
-    }
-
-    fn is_https(&self) -> bool {
-        self.cx().settings.public_url.scheme() == "https"
+        [if self.is_https { "__Host-" } else { "" }, name].concat()
     }
 }

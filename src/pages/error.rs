@@ -2,7 +2,9 @@
 
 use actix_web::http::StatusCode;
 
+use super::notice::Unheeded;
 use crate::auth::limits::Limited;
+use crate::auth::oauth::consent::Closed;
 use crate::auth::oauth::documents::DocumentError;
 use crate::http::request::{BodyError, ParamError};
 use crate::store::StoreError;
@@ -11,14 +13,13 @@ use crate::store::StoreError;
 pub enum PageError {
     #[error("The app's request is not valid: {0}.")]
     BadClientRequest(String),
-    #[error("This sign-in has already been decided, or it was left for more than 15 minutes.")]
-    RequestOver,
-    #[error("This sign-in was begun in another browser, or its link has already been used.")]
-    WrongBrowser,
+    #[error(transparent)]
+    DeadEnd(#[from] DeadEnd),
     #[error("The form did not come from this site in this browser, so nothing was changed.")]
     ForeignForm,
-    #[error("A sign-in here lasts 15 minutes, and yours has ended. Nothing was changed.")]
-    SignedOut { return_to: String },
+    /// The browser is sent back to the form's page, which says why.
+    #[error("Nothing was changed.")]
+    Unheeded(Unheeded),
     #[error("The form could not be read: {0}. Nothing was changed.")]
     BadForm(#[from] ParamError),
     #[error("The form could not be read: {0}. Nothing was changed.")]
@@ -33,37 +34,99 @@ pub enum PageError {
     Broken(anyhow::Error),
 }
 
+/// Why a sign-in cannot go on. Each has a name, by which an address can lead to its page.
+#[derive(Clone, Copy, Debug, thiserror::Error, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum DeadEnd {
+    #[error("It was left for more than 15 minutes.")]
+    Expired,
+    #[error("It was denied, and the app has been told so.")]
+    Denied,
+    #[error("The app has already connected with it. To allow it less, or to revoke it, see your connections.")]
+    Collected,
+    #[error("You made another choice after this one, in another tab or after going back. That one stands.")]
+    Superseded,
+    #[error("It was begun in another browser, or this one has lost its cookies.")]
+    WrongBrowser,
+    #[error("Its link is not complete, or is too old.")]
+    UnknownLink,
+    #[error("There have been too many attempts from here.")]
+    Limited,
+    #[error("This service could not finish the sign-in just now.")]
+    Interrupted,
+}
+
+const TRY_LATER: &str = "Please try again shortly";
+const TOO_MANY: &str = "Too many attempts";
+
 impl PageError {
     /// The status, a title, and the next step.
     pub fn explain(&self) -> (StatusCode, &'static str, &'static str) {
-        use PageError::*;
-        const START_AGAIN: &str = "Go back to the app. If it is not connected, connect again from there.";
-        const RELOAD: &str = "Go back, reload the page and try again. This site needs cookies.";
+        const NOT_ACCEPTED: &str = "That form was not accepted";
+        const GO_BACK: &str = "Go back, reload the page and try again. This site needs cookies.";
+        const RELOAD: &str = "Wait a moment, then reload this page.";
         match self {
-            BadClientRequest(_) => (
+            Self::BadClientRequest(_) => (
                 StatusCode::BAD_REQUEST,
                 "This app cannot connect",
-                "Remove this connector from the app and add it again. If that does not help, send this message to whoever runs this service.",
+                "Remove this connector from the app and add it again. If that does not help, send this message to \
+                 whoever runs this service.",
             ),
-            RequestOver => (StatusCode::BAD_REQUEST, "This sign-in is over", START_AGAIN),
-            WrongBrowser => (StatusCode::BAD_REQUEST, "This sign-in cannot go on here", START_AGAIN),
-            ForeignForm => (StatusCode::FORBIDDEN, "That form was not accepted", RELOAD),
-            SignedOut { .. } => {
-                (StatusCode::FORBIDDEN, "Please sign in again", "Sign in, then repeat what you were doing.")
-            }
-            BadForm(_) => (StatusCode::BAD_REQUEST, "That form was not accepted", RELOAD),
-            Body(error) => (error.status(), "That form was not accepted", RELOAD),
-            NotFound => (
+            Self::DeadEnd(why) => why.explain(),
+            Self::ForeignForm | Self::Unheeded(_) => (StatusCode::FORBIDDEN, NOT_ACCEPTED, GO_BACK),
+            Self::BadForm(_) => (StatusCode::BAD_REQUEST, NOT_ACCEPTED, GO_BACK),
+            Self::Body(error) => (error.status(), NOT_ACCEPTED, GO_BACK),
+            Self::NotFound => (
                 StatusCode::NOT_FOUND,
                 "Not found",
                 "Check the link, and that you are signed in as the person it was meant for.",
             ),
-            Limited(_) => (StatusCode::TOO_MANY_REQUESTS, "Too many attempts", "Wait a moment, then reload this page."),
-            Unavailable => {
-                (StatusCode::SERVICE_UNAVAILABLE, "Please try again shortly", "Wait a moment, then reload this page.")
+            Self::Limited(_) => (StatusCode::TOO_MANY_REQUESTS, TOO_MANY, RELOAD),
+            Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, TRY_LATER, RELOAD),
+            Self::Broken(_) => {
+                (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", "Tell whoever runs this service.")
             }
-            Broken(_) => (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", "Tell whoever runs this service."),
         }
+    }
+
+    pub fn log(&self) {
+        match self {
+            Self::Broken(cause) => tracing::error!(%cause, "a page could not be rendered"),
+            _ => tracing::debug!(reason = %self, "showed an error page"),
+        }
+    }
+}
+
+impl DeadEnd {
+    fn explain(self) -> (StatusCode, &'static str, &'static str) {
+        const START_AGAIN: &str = "Go back to the app. If it is not connected, connect again from there.";
+        const REPEAT: &str = "Wait a minute, then go back and sign in again.";
+        match self {
+            Self::Expired | Self::Denied | Self::Collected => {
+                (StatusCode::BAD_REQUEST, "This sign-in is over", START_AGAIN)
+            }
+            Self::Superseded => (
+                StatusCode::BAD_REQUEST,
+                "This sign-in was replaced",
+                "Finish the later one, or go back to the app and connect again from there.",
+            ),
+            Self::WrongBrowser | Self::UnknownLink => {
+                (StatusCode::BAD_REQUEST, "This sign-in cannot go on here", START_AGAIN)
+            }
+            Self::Limited => (StatusCode::TOO_MANY_REQUESTS, TOO_MANY, REPEAT),
+            Self::Interrupted => (StatusCode::SERVICE_UNAVAILABLE, TRY_LATER, REPEAT),
+        }
+    }
+}
+
+impl From<Closed> for PageError {
+    fn from(closed: Closed) -> Self {
+        Self::DeadEnd(match closed {
+            Closed::Expired => DeadEnd::Expired,
+            Closed::Denied => DeadEnd::Denied,
+            Closed::Collected => DeadEnd::Collected,
+            Closed::Superseded => DeadEnd::Superseded,
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 use minijinja::{Value, context};
 
+use super::apps;
 use crate::actions::state_at;
 use crate::domain::Time;
 use crate::store::{LedgerEntry, Write};
@@ -13,7 +14,7 @@ pub fn view(write: &Write, send: &LedgerEntry, now: Time) -> Value {
         to_hubid => send.transfer.recipient.user(),
         to_email => send.transfer.recipient.email(),
         purpose => send.transfer.purpose.clone(),
-        client => send.client_name.clone(),
+        client => apps::name(write.connection_id, &send.client_name),
         created_at => write.created_at.to_string(),
         ends_at => write.ends_at.to_string(),
     }

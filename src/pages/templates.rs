@@ -9,6 +9,7 @@ use bytes::Bytes;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
+use super::safeguards::WARNING_TEMPLATE;
 use crate::cards::Cards;
 use crate::config::Settings;
 
@@ -20,10 +21,11 @@ macro_rules! built_in {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name)))),*] };
 }
 
-const BUILT_IN: [(&str, &str); 13] = built_in![
+const BUILT_IN: &[(&str, &str)] = &built_in![
     "activate.html",
     "activate_confirm.html",
     "approval.html",
+    "ask_first.html",
     "choices.html",
     "connections.html",
     "consent.html",
@@ -45,7 +47,8 @@ pub struct Templates {
 impl Templates {
     /// Fails for a template that cannot be parsed or rendered, naming its file and line.
     pub fn load(settings: &Settings, sandbox: bool) -> anyhow::Result<Self> {
-        let mut sources: BTreeMap<String, String> = BUILT_IN.map(|(name, source)| (name.into(), source.into())).into();
+        let mut sources: BTreeMap<String, String> =
+            BUILT_IN.iter().map(|&(name, source)| (name.into(), source.into())).collect();
         if let Some(folder) = &settings.templates_dir {
             read_overrides(folder, &mut sources).with_context(|| format!("TEMPLATES_DIR ({})", folder.display()))?;
         }
@@ -59,6 +62,7 @@ impl Templates {
         for (name, source) in sources {
             environment.add_template_owned(name, source).map_err(broken)?;
         }
+        environment.add_template(WARNING_TEMPLATE.0, WARNING_TEMPLATE.1).map_err(broken)?;
         // Parsing does not find an unknown filter, or a file that is included but missing.
         let sample: serde_json::Value = serde_json::from_str(SAMPLE)?;
         for (_, template) in environment.templates() {
@@ -81,7 +85,7 @@ fn read_overrides(folder: &Path, sources: &mut BTreeMap<String, String>) -> anyh
         let is_operators_own = name.starts_with('_') && name.ends_with(".html");
         // A misspelt name would otherwise change nothing, and say nothing.
         if !is_operators_own && !sources.contains_key(&name) {
-            let known = BUILT_IN.map(|(name, _)| name).join(", ");
+            let known = BUILT_IN.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
             bail!("{name} replaces nothing. The names are {known}; a template of your own begins with _");
         }
         let source = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;

@@ -40,7 +40,6 @@ impl Db {
         self.optional(sql!("SELECT hubid, name, scopes, owner_hubid FROM agents WHERE hubid = $1", hubid)).await
     }
 
-    #[expect(dead_code, reason = "for the guardian's pages")]
     pub async fn agents_owned_by(&self, owner: HubId) -> Result<Vec<Agent>> {
         self.all(sql!(
             "SELECT hubid, name, scopes, owner_hubid FROM agents WHERE owner_hubid = $1 ORDER BY hubid",

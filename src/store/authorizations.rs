@@ -19,6 +19,10 @@ pub struct Authorization {
     pub decision: Option<Decision>,
     #[sqlx(flatten)]
     pub choices: Choices,
+    /// Rises whenever the decision or its choices change.
+    pub revision: i64,
+    /// When the latest sign-in under this revision reached us.
+    pub signed_in_at: Option<Time>,
     pub connection_id: Option<Id>,
     pub code_spent_at: Option<Time>,
     pub expires_at: Time,
@@ -37,6 +41,8 @@ pub enum Decision {
 pub struct HubidLogin {
     pub browser: Digest,
     pub authorization_id: Option<Id>,
+    /// That of the authorization, when the browser left.
+    pub revision: i64,
     pub return_to: Option<String>,
     pub expires_at: Time,
 }
@@ -44,7 +50,8 @@ pub struct HubidLogin {
 macro_rules! authorization_columns {
     () => {
         "id, browser, client_id, client_name, client_claim, redirect_uri, state, code_challenge, offered, decision,
-         scopes, per_send, per_24h, approve_above, ask_first, connection_id, code_spent_at, expires_at"
+         scopes, per_send, per_24h, approve_above, ask_first, revision, signed_in_at, connection_id, code_spent_at,
+         expires_at"
     };
 }
 
@@ -55,18 +62,29 @@ impl Db {
     }
 
     pub async fn hubid_login(&self, state: Digest) -> Result<Option<HubidLogin>> {
-        let select = "SELECT browser, authorization_id, return_to, expires_at FROM hubid_logins WHERE state = $1";
+        let select =
+            "SELECT browser, authorization_id, revision, return_to, expires_at FROM hubid_logins WHERE state = $1";
         self.optional(sql!(select, state)).await
     }
 }
 
 impl Tx {
-    pub async fn add_authorization(&self, request: &Authorization) -> Result<()> {
-        self.run(sql!(
-            "INSERT INTO authorizations (id, browser, client_id, client_name, client_claim, redirect_uri, state,
-                                         code_challenge, offered, expires_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+    /// Adds a request, and gives it. If one with this fingerprint is stored, gives that instead, with its time renewed
+    /// unless it has been denied or collected.
+    pub async fn open_authorization(&self, request: &Authorization, fingerprint: Digest) -> Result<Authorization> {
+        self.one(sql!(
+            concat!(
+                "INSERT INTO authorizations (id, fingerprint, browser, client_id, client_name, client_claim,
+                                             redirect_uri, state, code_challenge, offered, expires_at)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                 ON CONFLICT (fingerprint) DO UPDATE SET expires_at =
+                     CASE WHEN authorizations.decision = $12 OR authorizations.code_spent_at IS NOT NULL
+                          THEN authorizations.expires_at ELSE excluded.expires_at END
+                 RETURNING ",
+                authorization_columns!()
+            ),
             request.id,
+            fingerprint,
             request.browser,
             &request.client.client_id,
             &request.client.client_name,
@@ -76,18 +94,31 @@ impl Tx {
             &request.code_challenge,
             request.offered,
             request.expires_at,
+            Decision::Deny,
         ))
         .await
-        .map(drop)
     }
 
-    /// Records a decision, and holds the row. Gives nothing if the request is over or was decided otherwise.
-    pub async fn decide(&self, id: Id, decision: Decision, choices: Choices) -> Result<Option<Authorization>> {
-        self.optional(sql!(
+    pub async fn lock_authorization(&self, id: Id) -> Result<Option<Authorization>> {
+        let lock =
+            concat!("UPDATE authorizations SET offered = offered WHERE id = $1 RETURNING ", authorization_columns!());
+        self.optional(sql!(lock, id)).await
+    }
+
+    /// Puts a new decision in place of the earlier, whose code and connection go.
+    pub async fn revise_decision(
+        &self,
+        request: &Authorization,
+        decision: Decision,
+        choices: Choices,
+    ) -> Result<Authorization> {
+        self.discard_uncollected(request.connection_id).await?;
+        self.one(sql!(
             concat!(
                 "UPDATE authorizations
-                 SET decision = $1, scopes = $2, per_send = $3, per_24h = $4, approve_above = $5, ask_first = $6
-                 WHERE id = $7 AND code_spent_at IS NULL AND (decision IS NULL OR decision = $1) RETURNING ",
+                 SET decision = $1, scopes = $2, per_send = $3, per_24h = $4, approve_above = $5, ask_first = $6,
+                     revision = revision + 1, signed_in_at = NULL, code = NULL, connection_id = NULL
+                 WHERE id = $7 RETURNING ",
                 authorization_columns!()
             ),
             decision,
@@ -96,21 +127,26 @@ impl Tx {
             choices.limits.per_24h,
             choices.limits.approve_above,
             choices.ask_first,
-            id,
+            request.id,
         ))
         .await
     }
 
-    /// Points the request's code at a new connection, in place of the one that an earlier click made.
-    pub async fn attach_code(&self, request: &Authorization, code: Digest, connection: Id) -> Result<()> {
-        if let Some(earlier) = request.connection_id {
-            self.run(sql!("DELETE FROM connections WHERE id = $1 AND started_at IS NULL", earlier)).await?;
-        }
-        let attach = "UPDATE authorizations SET code = $1, connection_id = $2 WHERE id = $3";
-        self.run(sql!(attach, code, connection, request.id)).await.map(drop)
+    /// Puts a sign-in's code and connection, or with a failed one nothing, in place of an earlier sign-in's.
+    pub async fn replace_code(&self, request: &Authorization, code: Option<(Digest, Id)>, at: Time) -> Result<()> {
+        self.discard_uncollected(request.connection_id).await?;
+        let (code, connection) = code.unzip();
+        let replace = "UPDATE authorizations SET code = $1, connection_id = $2, signed_in_at = $3 WHERE id = $4";
+        self.run(sql!(replace, code, connection, at, request.id)).await.map(drop)
     }
 
-    /// Reads the request that a code belongs to, and holds its row.
+    /// Removes a connection whose client has not collected a token.
+    pub async fn discard_uncollected(&self, connection: Option<Id>) -> Result<()> {
+        let Some(id) = connection else { return Ok(()) };
+        self.run(sql!("DELETE FROM connections WHERE id = $1 AND started_at IS NULL", id)).await.map(drop)
+    }
+
+    /// Reads the request that a code belongs to, and locks its row.
     pub async fn lock_code(&self, code: Digest) -> Result<Option<Authorization>> {
         let lock =
             concat!("UPDATE authorizations SET offered = offered WHERE code = $1 RETURNING ", authorization_columns!());
@@ -123,20 +159,16 @@ impl Tx {
 
     pub async fn add_hubid_login(&self, state: Digest, login: &HubidLogin) -> Result<()> {
         self.run(sql!(
-            "INSERT INTO hubid_logins (state, browser, authorization_id, return_to, expires_at)
-             VALUES ($1, $2, $3, $4, $5)",
+            "INSERT INTO hubid_logins (state, browser, authorization_id, revision, return_to, expires_at)
+             VALUES ($1, $2, $3, $4, $5, $6)",
             state,
             login.browser,
             login.authorization_id,
+            login.revision,
             &login.return_to,
             login.expires_at,
         ))
         .await
         .map(drop)
-    }
-
-    /// False if it was already spent.
-    pub async fn spend_hubid_login(&self, state: Digest) -> Result<bool> {
-        Ok(self.run(sql!("DELETE FROM hubid_logins WHERE state = $1", state)).await? == 1)
     }
 }

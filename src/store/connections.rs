@@ -48,7 +48,7 @@ pub struct ClientLabel {
     pub client_claim: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, FromRow)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromRow)]
 pub struct Choices {
     pub scopes: Scopes,
     #[sqlx(flatten)]

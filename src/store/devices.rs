@@ -21,12 +21,30 @@ pub struct DeviceCode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "snake_case")]
 pub enum DeviceState {
     Pending,
     Denied,
+    /// The device has been told of its denial.
+    DenialReported,
     Approved,
     Collected,
+}
+
+impl DeviceCode {
+    /// Whoever decided can decide again, until the device hears of it.
+    pub fn is_open_to(&self, owner: Digest, now: Time) -> bool {
+        now < self.expires_at
+            && match self.state {
+                DeviceState::Pending => true,
+                DeviceState::Denied | DeviceState::Approved => self.decided_by == Some(owner),
+                DeviceState::DenialReported | DeviceState::Collected => false,
+            }
+    }
+
+    pub fn is_denied(&self) -> bool {
+        matches!(self.state, DeviceState::Denied | DeviceState::DenialReported)
+    }
 }
 
 macro_rules! device_columns {
@@ -61,7 +79,7 @@ impl Tx {
         Ok(added.await? == 1)
     }
 
-    /// Reads a device's request, and holds its row.
+    /// Reads a device's request, and locks its row.
     pub async fn lock_device(&self, digest: Digest) -> Result<Option<DeviceCode>> {
         let lock = concat!("UPDATE device_codes SET state = state WHERE digest = $1 RETURNING ", device_columns!());
         self.optional(sql!(lock, digest)).await

@@ -73,11 +73,11 @@ async fn wrong_agent_keys_are_limited_on_both_forms_together_and_empty_ones_are_
     let sign_in = Form::on(&consent.browser.get("/connections").await, "/sign-in");
     let key = |key| [("decision", "agent"), ("agent_key", key)];
     for _ in 0..4 {
-        consent.post(&key(" ")).await.assert_page(400, "Paste the agent's key");
-        consent.browser.submit(&filled(&sign_in, &key(""))).await.assert_page(400, "Paste the agent's key");
+        consent.post(&key(" ")).await.assert_page(200, "Nothing is allowed yet");
+        consent.browser.press(&filled(&sign_in, &key(""))).await.assert_page(400, "Paste the agent's key");
     }
     for form in [&consent.form, &sign_in, &consent.form] {
-        consent.browser.submit(&filled(form, &key("magk_wrong"))).await.assert_page(400, "was not accepted");
+        consent.browser.press(&filled(form, &key("magk_wrong"))).await.assert_page(400, "was not accepted");
     }
     consent.allow_as(&world.pip).await.assert_limited();
 

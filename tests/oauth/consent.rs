@@ -38,7 +38,7 @@ async fn what_is_granted_is_what_was_offered_and_ticked_and_sending_starts_untic
 }
 
 #[tokio::test]
-async fn a_request_is_decided_once_and_within_fifteen_minutes() {
+async fn a_request_is_over_once_denied_or_after_fifteen_minutes() {
     let world = World::start().await;
     let (mut denied, mut slow, mut late) = (world.consent().await, world.consent().await, world.consent().await);
     for _ in 0..2 {
@@ -48,7 +48,6 @@ async fn a_request_is_decided_once_and_within_fifteen_minutes() {
 
     world.wait(14 * MINUTE);
     let back = slow.post(&AGENT).await;
-    slow.post(&[("decision", "deny")]).await.assert_page(400, "This sign-in is over");
     world.wait(2 * MINUTE);
     world.server.run_jobs().await;
     late.post(&AGENT).await.assert_page(400, "This sign-in is over");
@@ -90,7 +89,9 @@ async fn a_slip_shows_the_form_again_with_the_choices_kept_and_never_the_key() {
     for (slip, status, words) in [
         (("per_send", ""), 503, "HubID is not answering"),
         (("agent_key", "magk_sandbox_wrong"), 400, "was not accepted"),
-        (("agent_key", ""), 400, "Paste the agent's key"),
+        (("agent_key", ""), 200, "Nothing is allowed yet"),
+        (("decision", "member"), 200, "Which did you mean?"),
+        (("per_send", "100.01"), 400, "allows at most 100 Ven"),
         (("per_send", "1,000"), 400, "thousands or decimals"),
         (("per_send", "-5"), 400, "must not be negative"),
         (("per_send", "\"><b>"), 400, "must be an amount"),
@@ -100,7 +101,7 @@ async fn a_slip_shows_the_form_again_with_the_choices_kept_and_never_the_key() {
         page.assert_page(status, words);
         let shown = Form::on(&page, "/consent");
         assert_eq!((shown.values("scope"), shown.values("per_24h")), (vec!["ven:send"], vec!["40"]));
-        assert!(slip.0 == "agent_key" || shown.values(slip.0) == [slip.1]);
+        assert!(["agent_key", "decision"].contains(&slip.0) || shown.values(slip.0) == [slip.1]);
         assert!(!page.text.contains("magk_sandbox"));
     }
     consent.post(&[("scope", "")]).await.assert_page(400, "Tick at least one");

@@ -30,7 +30,7 @@ impl Device {
     /// Follows the device's link, and gives the page that asks for a decision.
     async fn show(&self, browser: &mut Browser, who: &Person) -> Reply {
         let entry = browser.open(self.field("verification_uri_complete"), who).await;
-        browser.submit(&Form::on(&entry, "/activate")).await
+        browser.press(&Form::on(&entry, "/activate")).await
     }
 
     async fn decide(&self, who: &Person, decision: &str) -> Reply {
@@ -96,7 +96,7 @@ async fn a_document_that_does_not_list_the_grant_cannot_be_approved() {
     let mut browser = world.site.browser();
     let page = device.show(&mut browser, &world.ada).await;
     let forced = Form::on(&page, "/activate").set("decision", "approve").set("scope", "profile:read");
-    browser.submit(&forced).await.assert_page(400, "This device cannot be connected");
+    browser.press(&forced).await.assert_page(400, "This device cannot be connected");
     device.poll().await.assert_oauth_error(400, "authorization_pending");
 }
 
@@ -116,13 +116,13 @@ async fn a_device_that_polls_too_fast_is_slowed_and_another_client_learns_nothin
 }
 
 #[tokio::test]
-async fn a_denial_is_final() {
+async fn nobody_else_can_overrule_a_denial() {
     let (world, client) = world_and_client().await;
     let device = Device::start(&client).await;
     let mut bram = world.site.browser();
     let approval = Form::on(&device.show(&mut bram, &world.bram).await, "/activate").set("decision", "approve");
     device.decide(&world.ada, "deny").await.assert_page(200, "The device was denied");
-    bram.submit(&approval).await.assert_page(400, "No device is waiting");
+    bram.press(&approval).await.assert_page(400, "No device is waiting");
     device.poll().await.assert_oauth_error(400, "access_denied");
 }
 
@@ -164,7 +164,7 @@ async fn a_double_click_approves_once_and_a_members_next_device_takes_a_new_sign
     for click in [clicks.0, clicks.1] {
         browser.follow(click).await.assert_page(200, "The device is allowed");
     }
-    browser.submit(&forms[1]).await.assert_page(200, "Sign in to continue");
+    browser.press(&forms[1]).await.assert_page(200, "Sign in to connect a device");
     assert_eq!(world.count("connections").await, 1);
 
     let form = approve(second.show(&mut browser, &world.ada).await);
@@ -180,9 +180,60 @@ async fn a_principal_gets_ten_wrong_codes_a_minute_and_right_ones_are_free() {
     let right = form.clone().set("user_code", &device.field("user_code").to_lowercase().replace('-', " "));
     world.next_minute();
     for _ in 0..10 {
-        assert_eq!(browser.submit(&right).await.status, 200);
-        browser.submit(&form.clone().set("user_code", "0000-0000")).await.assert_page(400, "No device is waiting");
+        assert_eq!(browser.press(&right).await.status, 200);
+        browser.press(&form.clone().set("user_code", "0000-0000")).await.assert_page(400, "No device is waiting");
     }
     device.show(&mut world.site.browser(), &world.ada).await.assert_limited();
     assert_eq!(device.show(&mut world.site.browser(), &world.bram).await.status, 200);
+}
+
+#[tokio::test]
+async fn until_the_device_hears_the_latest_decision_stands() {
+    let (world, client) = world_and_client().await;
+    let [narrowed, denied, allowed] =
+        [Device::start(&client).await, Device::start(&client).await, Device::start(&client).await];
+    let mut browser = world.site.browser();
+    let all = |form: &Form| form.clone().tick_all().set("decision", "approve");
+    let little = |form: &Form| form.clone().set("decision", "approve");
+    let deny = |form: &Form| form.clone().set("decision", "deny");
+
+    let form = Form::on(&narrowed.show(&mut browser, &world.ada).await, "/activate");
+    browser.press(&all(&form)).await;
+    browser.press(&little(&form)).await.assert_page(200, "The device is allowed");
+    assert_eq!(narrowed.poll().await.json["scope"], "profile:read");
+    let late = browser.press(&deny(&form)).await;
+    late.assert_page(200, "too late to change anything");
+    late.assert_page(200, "It has connected");
+
+    let form = Form::on(&denied.show(&mut browser, &world.ada).await, "/activate");
+    browser.press(&all(&form)).await;
+    browser.press(&deny(&form)).await.assert_page(200, "The device was denied");
+    denied.poll().await.assert_oauth_error(400, "access_denied");
+    browser.press(&all(&form)).await.assert_page(200, "The device was denied");
+    denied.poll().await.assert_oauth_error(400, "access_denied");
+
+    let form = Form::on(&allowed.show(&mut browser, &world.ada).await, "/activate");
+    browser.press(&deny(&form)).await;
+    browser.press(&little(&form)).await.assert_page(200, "The device is allowed");
+    assert_eq!(allowed.poll().await.status, 200);
+    assert_eq!(world.count("connections").await, 2);
+}
+
+#[tokio::test]
+async fn a_link_only_fills_in_the_code_and_a_lapsed_sign_in_keeps_it() {
+    let world = World::with(&[DEVICE_FLOW, ("DEVICE_CODE_SECONDS", "1800")]).await;
+    let device = Device::start(&world.operator_client("tv", &[]).await).await;
+    let link = device.field("verification_uri_complete");
+    let mut browser = world.site.browser();
+    browser.get(link).await.assert_page(200, "Sign in to connect a device");
+    let approval = Form::on(&device.show(&mut browser, &world.ada).await, "/activate").set("decision", "approve");
+    for claim in ["done=approved", "step=done", "step=correct&scope=ven:send&signature=0"] {
+        browser.get(&format!("{link}&{claim}")).await.assert_page(200, "The code on the device");
+    }
+
+    world.wait(15 * MINUTE);
+    let lapsed = browser.press(&approval).await;
+    lapsed.assert_page(200, "Your sign-in had ended");
+    let back = browser.decide_as(&world.ada, Form::on(&lapsed, "/sign-in")).await;
+    assert_eq!(back.header("location"), Some(link));
 }

@@ -3,6 +3,7 @@
 mod steps;
 
 mod anonymous_limits;
+mod ask_first;
 mod authorize;
 mod bearer;
 mod callback;
@@ -19,5 +20,6 @@ mod operator_clients;
 mod refresh;
 mod registration;
 mod revocation;
+mod second_thoughts;
 mod sign_in;
 mod templates;

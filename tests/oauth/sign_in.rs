@@ -60,11 +60,12 @@ async fn a_sign_in_that_fails_at_hubid_can_be_tried_again_from_the_same_page() {
     let form = Form::on(&browser.get("/connections").await, "/sign-in");
     let to_hubid = browser.submit(&form.set("decision", "member")).await;
     let callback = browser.at_hubid(&to_hubid, "deny").await;
-    let cancelled = browser.get(&callback).await;
+    let cancelled = browser.go(&callback).await;
     cancelled.assert_page(400, "cancelled or refused");
 
     world.server.setup.sandbox.fault("GET /user", Fault::unavailable());
     let outage = browser.decide_as(&world.ada, Form::on(&cancelled, "/sign-in")).await;
+    let outage = browser.follow(outage).await;
     outage.assert_page(503, "HubID is not answering");
     let back = browser.decide_as(&world.ada, Form::on(&outage, "/sign-in")).await;
     browser.follow(back).await.assert_page(200, &world.ada.name);
@@ -79,7 +80,10 @@ async fn a_sign_in_in_another_tab_spoils_an_open_form_only_if_it_is_someone_else
     let mut replaced = browser.clone();
 
     browser.decide_as(&world.bram, other_tab.clone()).await;
-    assert_eq!(browser.submit(&revoke).await.status, 403);
+    let page = browser.press(&revoke).await;
+    page.assert_page(200, "opened under another sign-in, so nothing was changed");
+    page.assert_page(200, &format!("Signed in as {}", world.bram.name));
+    assert!(ada.is_live().await);
     replaced.get("/connections").await.assert_page(200, ASKED);
     browser.decide_as(&world.ada, other_tab).await;
     assert_eq!(browser.submit(&revoke).await.status, 303);
@@ -96,4 +100,30 @@ async fn signing_out_voids_the_cookie_and_a_second_click_does_no_harm() {
         let out = copy.submit(&sign_out).await;
         copy.follow(out).await.assert_page(200, ASKED);
     }
+}
+
+#[tokio::test]
+async fn a_second_click_at_hubid_or_a_long_wait_there_still_leads_to_the_page() {
+    let world = World::start().await;
+    let mut browser = world.site.browser();
+    let form = Form::on(&browser.get("/connections?a=b").await, "/sign-in");
+    let to_hubid = browser.submit(&form.set("decision", "member")).await;
+    world.wait(60 * MINUTE);
+    world.server.run_jobs().await;
+    for mut click in [browser.clone(), browser] {
+        let callback = click.at_hubid(&to_hubid, world.ada.id).await;
+        let back = click.get(&callback).await;
+        assert_eq!(back.header("location"), Some(&*format!("{}/connections?a=b", world.site.url)));
+        click.follow(back).await.assert_page(200, &world.ada.name);
+    }
+}
+
+#[tokio::test]
+async fn a_key_that_comes_with_the_hubid_button_is_asked_about() {
+    let world = World::start().await;
+    let mut browser = world.site.browser();
+    let form = Form::on(&browser.get("/connections").await, "/sign-in").set("decision", "member");
+    let page = browser.press(&form.set("agent_key", world.pip.agent_key.as_ref().unwrap())).await;
+    page.assert_page(200, "Which did you mean?");
+    page.assert_page(200, ASKED);
 }

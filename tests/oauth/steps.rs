@@ -28,6 +28,8 @@ pub struct Consent {
     pub client: Client,
     pub browser: Browser,
     pub form: Form,
+    /// The address that the client sent the browser to.
+    pub target: String,
     verifier: String,
 }
 
@@ -35,11 +37,11 @@ impl Consent {
     pub async fn open(client: &Client, mut browser: Browser) -> Self {
         let request = client.authorization(&[]);
         let form = Form::on(&browser.get(&request.target).await, "/consent");
-        Self { client: client.clone(), browser, form, verifier: request.verifier }
+        Self { client: client.clone(), browser, form, target: request.target, verifier: request.verifier }
     }
 
     pub async fn post(&mut self, fields: &[(&str, &str)]) -> Reply {
-        self.browser.submit(&filled(&self.form, fields)).await
+        self.browser.press(&filled(&self.form, fields)).await
     }
 
     pub async fn allow_as(&mut self, who: &Person) -> Reply {

@@ -38,6 +38,18 @@ impl Browser {
         self.send(self.site.form(&form.action, &fields).header(ORIGIN, &self.site.url)).await
     }
 
+    /// Submits a form, and gives the page that it leads to, or its redirect to another site.
+    pub async fn press(&mut self, form: &Form) -> Reply {
+        let reply = self.submit(form).await;
+        self.follow(reply).await
+    }
+
+    /// Opens an address, and gives the page that it leads to, or its redirect to another site.
+    pub async fn go(&mut self, target: &str) -> Reply {
+        let reply = self.get(target).await;
+        self.follow(reply).await
+    }
+
     /// Follows a redirect to one of the site's own pages, if that is what this is.
     pub async fn follow(&mut self, reply: Reply) -> Reply {
         match reply.header("location").filter(|url| url.starts_with(&format!("{}/", self.site.url))) {
@@ -89,7 +101,8 @@ impl Form {
         let pair = |input: ElementRef| {
             (input.attr("name").unwrap().to_owned(), input.attr("value").unwrap_or_default().to_owned())
         };
-        let is_box = |input: &ElementRef| input.attr("type") == Some("checkbox");
+        let is_box = |input: &ElementRef| matches!(input.attr("type"), Some("checkbox" | "radio"));
+        let is_scope = |input: &ElementRef| input.attr("name") == Some("scope");
         let read = |form: ElementRef| Self {
             action: form.attr("action").unwrap().into(),
             fields: form
@@ -97,7 +110,7 @@ impl Form {
                 .filter(|input| !is_box(input) || input.attr("checked").is_some())
                 .map(pair)
                 .collect(),
-            offered: form.select(&inputs).filter(is_box).map(|input| pair(input).1).collect(),
+            offered: form.select(&inputs).filter(is_scope).map(|input| pair(input).1).collect(),
         };
         html.select(&forms).map(read).filter(|form| form.action.starts_with(action)).collect()
     }

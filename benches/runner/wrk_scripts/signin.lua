@@ -10,8 +10,15 @@ function init(arguments)
   agent, key_prefix, scope = tonumber(arguments[2]), arguments[3], arguments[4]
 end
 
+-- One browser that repeats a request is shown the same one, so each has a state of its own.
+local begun = 0
+local function begin()
+  begun = begun + 1
+  return wrk.format("GET", wrk.path .. "&state=" .. agent .. "-" .. begun, nil, "")
+end
+
 function request()
-  return table.remove(next_steps) or wrk.format("GET", nil, nil, "")
+  return table.remove(next_steps) or begin()
 end
 
 local function consent(page)

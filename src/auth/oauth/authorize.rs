@@ -1,4 +1,4 @@
-//! An authorization request: checking it, and answering the client once the user has decided.
+//! An authorization request: checking it, and the URLs that take its answer to the client.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -10,15 +10,15 @@ use super::documents::{DocumentError, DocumentUrl};
 use super::error::{Code, OAuthError};
 use super::metadata::check_resource;
 use super::register::is_allowed;
-use crate::auth::credentials::Identity;
 use crate::config::Settings;
 use crate::domain::{Id, MINUTE, RedirectUri, Scopes, is_loopback};
 use crate::http::request::{ParamError, Params};
-use crate::secrets::{Digest, Purpose};
-use crate::store::{self, Authorization, Choices, Client, ClientLabel, ClientOrigin, Decision, StoreError};
+use crate::secrets::{Digest, Secret};
+use crate::store::{Authorization, Choices, Client, ClientLabel, ClientOrigin, StoreError};
 
+/// What every client with a loopback redirect is called, since any program can have one.
+pub const LOCAL_APP: &str = "An app on your computer";
 const REQUEST_LIFETIME: Duration = MINUTE.saturating_mul(15);
-const CODE_LIFETIME: Duration = MINUTE.saturating_mul(5);
 const MAX_STATE_BYTES: usize = 8192;
 const RESPONSE_PARAMETERS: [&str; 6] = ["code", "state", "iss", "error", "error_description", "error_uri"];
 
@@ -80,6 +80,8 @@ impl OAuth {
             offered,
             decision: None,
             choices: Choices::default(),
+            revision: 0,
+            signed_in_at: None,
             connection_id: None,
             code_spent_at: None,
             expires_at: self.cx.now() + REQUEST_LIFETIME,
@@ -95,34 +97,11 @@ impl OAuth {
         self.cx.store.client(id).await?.ok_or_else(unknown)
     }
 
-    /// Makes the connection, and gives the URL that takes its code to the client. Gives nothing if the request is
-    /// over or was decided otherwise.
-    ///
-    /// The code is derived from the request, so a double click gives the same one, and the later connection replaces
-    /// the earlier.
-    pub async fn grant(
-        &self,
-        request: &Authorization,
-        decision: Decision,
-        choices: Choices,
-        who: &Identity,
-    ) -> store::Result<Option<Url>> {
-        let (cx, id) = (&self.cx, request.id);
-        let code = cx.digests.derive(Purpose::Code, &[&id.to_string(), &request.browser.to_string()]);
-        let (grant, sealed) = who.grant(cx, request.client.clone(), choices, CODE_LIFETIME);
-        let digest = code.digest();
-        let granted = cx.store.write(move |tx| async move {
-            let Some(request) = tx.decide(id, decision, choices).await? else { return Ok(false) };
-            tx.add_connection(&grant, &sealed).await?;
-            tx.attach_code(&request, digest, grant.id).await.map(|()| true)
-        });
-        if !granted.await? {
-            return Ok(None);
-        }
-        Ok(Some(self.response_url(&request.redirect_uri, request.state.as_deref(), &[("code", code.expose())])))
+    pub(super) fn code_url(&self, request: &Authorization, code: &Secret) -> Url {
+        self.response_url(&request.redirect_uri, request.state.as_deref(), &[("code", code.expose())])
     }
 
-    pub fn declined_url(&self, request: &Authorization, why: Declined) -> Url {
+    pub(super) fn declined_url(&self, request: &Authorization, why: Declined) -> Url {
         let (code, description) = match why {
             Declined::ByUser => (Code::AccessDenied, "the user denied the request"),
             Declined::ByHubid => (Code::AccessDenied, "the sign-in at HubID was cancelled or refused"),
@@ -207,7 +186,7 @@ fn label(settings: &Settings, client: Client, uri: &RedirectUri) -> ClientLabel 
         ClientOrigin::Operator => (client.name, None),
         ClientOrigin::SelfRegistered | ClientOrigin::Document => (None, client.name),
     };
-    let by_host = || if is_loopback(uri.url()) { "An app on your computer".into() } else { uri.host().into() };
+    let by_host = || if is_loopback(uri.url()) { LOCAL_APP.into() } else { uri.host().into() };
     let client_name = vouched.or_else(|| settings.client_names.get(uri.host()).cloned()).unwrap_or_else(by_host);
     ClientLabel { client_id: client.id, client_name, client_claim }
 }

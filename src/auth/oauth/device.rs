@@ -1,5 +1,6 @@
 //! The device flow (RFC 8628): its start, its user codes, and who vouches for a client.
 
+pub mod decision;
 #[cfg(test)]
 mod tests;
 
@@ -71,7 +72,8 @@ fn is_vouched_for(client: &Client) -> bool {
 }
 
 pub(super) async fn start(post: Post) -> Result<HttpResponse, OAuthError> {
-    let (form, cx) = (post.form()?, &post.oauth.cx);
+    let cx = &post.oauth.cx;
+    let form = post.form()?;
     let client = authenticate(&post, &form).await?;
     if !is_vouched_for(&client) {
         let why = "the device flow is for an operator's client with its secret, or a client with a metadata document";
@@ -80,7 +82,9 @@ pub(super) async fn start(post: Post) -> Result<HttpResponse, OAuthError> {
     check_resource(&cx.settings, &form)?;
     post.oauth.limiter.take_exactly(Limit::SignIns.of_address(post.address)).await?;
 
-    let (device_code, now, lifetimes) = (Secret::random(), cx.now(), &cx.settings.lifetimes);
+    let device_code = Secret::random();
+    let now = cx.now();
+    let lifetimes = &cx.settings.lifetimes;
     let user_code = loop {
         let user_code = UserCode::generate();
         let device = DeviceCode {

@@ -3,6 +3,7 @@
 pub mod authorize;
 mod client_auth;
 mod client_name;
+pub mod consent;
 pub mod device;
 pub mod documents;
 mod error;

@@ -78,8 +78,8 @@ def signed_in(tour: Tour, device_client: Mapping[str, str], approval_url: str) -
 
     _connect_device(tour, browser, device_client)
     browser.get("/connections", "/connections", 'value="revoke"')
-    browser.post("/connections, save", "/connections", "done=saved", decision="save", scope=signin.SCOPE)
-    browser.post("/connections, revoke", "/connections", "done=revoked", decision="revoke")
+    browser.post("/connections, save", "/connections", "/connections", decision="save", scope=signin.SCOPE)
+    browser.post("/connections, revoke", "/connections", "/connections", decision="revoke")
     browser.post("/sign-out", "/sign-out", "/connections")
 
 
@@ -93,7 +93,8 @@ def _connect_device(tour: Tour, browser: Browser, client: Mapping[str, str]) -> 
     asking = web.post_form("/device_authorization", {**client, "scope": signin.SCOPE})
     device = tour.send("OAuth", "POST /device_authorization", asking).json()
     browser.get("/activate", "/activate", "user_code")
-    browser.post("/activate, code", "/activate", 'value="approve"', user_code=device["user_code"])
-    browser.post("/activate, approve", "/activate", "done=", decision="approve", scope=signin.SCOPE)
+    confirm = browser.post("/activate, code", "/activate", "step=confirm", user_code=device["user_code"])
+    browser.get("/activate, confirm", f"/activate?{urlsplit(confirm.headers['Location']).query}", 'value="approve"')
+    browser.post("/activate, approve", "/activate", "step=done", decision="approve", scope=signin.SCOPE)
     poll = {"grant_type": DEVICE_GRANT, **client, "device_code": device["device_code"]}
     tour.send("OAuth", "POST /token, device", web.post_form("/token", poll), "access_token")

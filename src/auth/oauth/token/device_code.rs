@@ -13,7 +13,10 @@ pub async fn poll(cx: &Context, tx: &Tx, client_id: &str, code: Digest) -> store
     };
     let now = cx.now();
     let outcome = match (device.state, device.connection_id) {
-        (DeviceState::Denied, _) => return Ok(Err(Denial::Denied)),
+        _ if device.is_denied() => {
+            device.state = DeviceState::DenialReported;
+            Err(Denial::Denied)
+        }
         (DeviceState::Collected, _) => return Ok(Err(Denial::DeadDeviceCode)),
         _ if now >= device.expires_at => return Ok(Err(Denial::DeviceCodeExpired)),
         (DeviceState::Approved, Some(id)) => {
