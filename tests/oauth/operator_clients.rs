@@ -51,5 +51,6 @@ async fn a_client_made_anew_under_an_old_id_inherits_nothing() {
     assert!(!ada.is_live().await);
     old.revoke("unknown").await.assert_oauth_error(401, "invalid_client");
     new.refresh(&ada.refresh_token, &[]).await.assert_invalid_grant();
-    undecided.allow_as(&world.pip).await.assert_page(400, "This sign-in is over");
+    let over = undecided.allow_as(&world.pip).await;
+    undecided.browser.follow(over).await.assert_page(400, "This sign-in is over");
 }

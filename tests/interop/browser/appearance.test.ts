@@ -137,7 +137,7 @@ test("connections and approvals", async (t) => {
   await button(page, "Send 75.00 Ven").click();
   await inspect(t, page, "approval-sent", "The Ven has left your wallet");
   await page.goto(`${demo.url}/connections`);
-  await page.context().clearCookies();
+  await page.context().clearCookies({ name: "hub-mcp-session" });
   await button(page, "Revoke access").first().click();
-  await inspect(t, page, "signed-out", "Please sign in again");
+  await inspect(t, page, "signed-out", "Your sign-in had ended");
 });

@@ -55,13 +55,16 @@ test("the keyboard alone goes from the connections page to an approval", async (
   assert.equal(await transfers("Rope"), 1);
 });
 
-test("another member who follows the link finds nothing, and is shown where to switch accounts", async () => {
+test("another member who follows the link finds nothing, sees who they are, and keeps the link on switching", async () => {
   const [page, send] = [await newTab(), await app.send(tokens, 60, "Compass")];
   await page.goto(send.approvalUrl);
   await button(page, "Sign in with HubID").click();
   await chooseAtHubid(page, BRAM);
   await sees(page, "signed in as the person it was meant for");
   assert.doesNotMatch(await page.content(), /Compass/);
-  await page.getByRole("link", { name: "Your connections" }).click();
   await sees(page, `Signed in as ${BRAM}`);
+  await button(page, "Sign in as someone else").click();
+  await button(page, "Sign in with HubID").click();
+  await chooseAtHubid(page);
+  await sees(page, "Compass");
 });

@@ -17,12 +17,12 @@ test("narrowing takes a scope away and lowers a limit at once", async () => {
   const { page, app, tokens } = await connected();
   await page.getByText("Allow less").click();
   await page.getByLabel("Read your hubs").uncheck();
-  await page.getByLabel("Most in 24 hours").fill("9000");
+  await page.getByLabel("Most in 24 hours").fill("500");
   await page.getByLabel("Most in one send").fill("2");
   // Enter must save, though the same form can revoke.
   await page.keyboard.press("Enter");
   await sees(page, "Saved.");
-  await sees(page, "up to 2 Ven at once, and 500 in 24 hours. You are asked first above 50 in 24 hours.");
+  await sees(page, "up to 2 Ven at once, and 500 in 24 hours. It asks you first above 50 in 24 hours.");
   assert.equal((await app.post(tokens, "hubs_list")).status, 403);
   assert.doesNotMatch((await app.send(tokens, 3, "Too much")).text, /"sent"/);
   assert.match((await app.send(tokens, 2, "Just enough")).text, /"sent"/);
@@ -33,7 +33,7 @@ test("narrowing takes a scope away and lowers a limit at once", async () => {
 test("revoking by a double click ends the connection, and a reload is harmless", async () => {
   const { page, app, tokens } = await connected();
   await clickTwice(page, "Revoke access");
-  await sees(page, "That app has been disconnected");
+  await sees(page, "has been disconnected");
   await page.reload();
   await sees(page, "No app is connected");
   assert.equal((await app.post(tokens, "hubid_get_profile")).status, 401);

@@ -1,17 +1,29 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { onPath } from "./programs.ts";
 
-const browser = await chromium.launch({
-  executablePath: onPath("chromium", "chromium-browser", "google-chrome"),
-  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
-});
-after(() => browser.close());
+const launched = new Map<boolean, Promise<Browser>>();
+after(() => Promise.all([...launched.values()].map(async (browser) => (await browser).close())));
+
+/** Playwright turns off the cache that keeps a page alive for Back. People's browsers have it on. */
+function browserWith(pageCache: boolean): Promise<Browser> {
+  const browser =
+    launched.get(pageCache) ??
+    chromium.launch({
+      executablePath: onPath("chromium", "chromium-browser", "google-chrome"),
+      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+      ignoreDefaultArgs: pageCache ? ["--disable-back-forward-cache"] : [],
+    });
+  launched.set(pageCache, browser);
+  return browser;
+}
+
+export type TabOptions = BrowserContextOptions & { pageCache?: boolean };
 
 /** A tab with no cookies. The calling test fails if a page asks another host for anything, or breaks its own CSP. */
-export async function newTab(options: BrowserContextOptions = {}): Promise<Page> {
-  const context = await browser.newContext(options);
+export async function newTab({ pageCache = false, ...options }: TabOptions = {}): Promise<Page> {
+  const context = await (await browserWith(pageCache)).newContext(options);
   const complaints: string[] = [];
   context.on("request", (request) => {
     if (!["127.0.0.1", "localhost"].includes(new URL(request.url()).hostname)) complaints.push(request.url());
@@ -58,4 +70,28 @@ export async function clickTwice(page: Page, name: string | RegExp): Promise<voi
   const first = await page.request.post(form.url, { data: form.data, headers, maxRedirects: 0 });
   assert.equal(first.status(), 303);
   await button(page, name).dblclick();
+}
+
+/** A page that comes out of the cache fires no load event, so this waits for none. */
+export const goBack = (page: Page) => page.goBack({ waitUntil: "commit" });
+
+/**
+ * The second tap of a pair: `first` opens a page, and as that page shows, the tap lands on `target`, wherever it is.
+ * The page's clock stands still meanwhile, so a slow machine changes nothing.
+ */
+export async function tapThrough(page: Page, first: Locator, target: Locator): Promise<void> {
+  await first.click({ trial: true });
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Animation.enable");
+  await devtools.send("Animation.setPlaybackRate", { playbackRate: 0 });
+  await Promise.all([page.waitForEvent("load"), first.click()]);
+  const { x, y } = await target.evaluate((element) => {
+    element.scrollIntoView({ block: "center" });
+    const box = element.getBoundingClientRect();
+    return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+  });
+  const isTouch = await page.evaluate(() => navigator.maxTouchPoints > 0);
+  await (isTouch ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
+  await page.waitForLoadState("networkidle");
+  await devtools.send("Animation.setPlaybackRate", { playbackRate: 1 });
 }

@@ -8,6 +8,9 @@ import { find, hubMcp, printed, run } from "./programs.ts";
 
 export type Demo = Awaited<ReturnType<typeof startDemo>>;
 
+/** An operator's copy of every template, as the first release had them. */
+export const RELEASED_TEMPLATES = path.join(import.meta.dirname, "../../fixtures/templates-0.1.0");
+
 const DEFAULTS = {
   rate_limit_write_per_minute: 1000,
   rate_limit_anonymous_per_minute: 1000,
