@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::sources::Sources;
+use super::sources::{Given, Sources};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the settings are not usable:\n  {}", .0.join("\n  "))]
@@ -13,6 +13,16 @@ fn restricts(setting: &str) -> bool {
     const MARKS: [&str; 11] =
         ["VEN_", "ASK_", "LIMIT", "ABLED", "_SCOPES", "ALLOWED_", "MAX_", "_DAYS", "_SECONDS", "_PER_MINUTE", "BIND_"];
     MARKS.iter().any(|mark| setting.contains(mark))
+}
+
+/// Kubernetes gives each pod such variables for every service beside it, and one of those may be `ven-rates`.
+fn is_service_link(name: &str, given: &Given) -> bool {
+    let protocols = ["TCP", "UDP", "SCTP"];
+    let is_link = name.ends_with("_SERVICE_HOST")
+        || name.contains("_SERVICE_PORT")
+        || name.ends_with("_PORT") && given.text.contains("://")
+        || name.split_once("_PORT_").is_some_and(|(_, rest)| rest.split('_').any(|word| protocols.contains(&word)));
+    is_link && !given.must_be_known
 }
 
 pub(super) struct Reader {
@@ -57,6 +67,7 @@ impl Reader {
     pub fn finish(mut self) -> Vec<String> {
         let unknown = self.sources.given.iter().filter(|(name, _)| !self.known.contains(&name.as_str()));
         let mistakes: Vec<_> = unknown
+            .filter(|(name, given)| !is_service_link(name, given))
             .filter_map(|(name, given)| {
                 let upper = name.to_ascii_uppercase();
                 let distance = |known: &&&str| strsim::damerau_levenshtein(known, &upper);

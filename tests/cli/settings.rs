@@ -134,3 +134,23 @@ async fn a_service_without_its_secret_is_off_and_the_doctor_says_why() {
     let report = run(&setup().set("ZEKE_SYSTEM_TOKEN", ""), &["doctor"]).await;
     assert!(report.assert_done().stdout.contains("ZEKE_URL is set without ZEKE_SYSTEM_TOKEN"), "{report:?}");
 }
+
+#[tokio::test]
+async fn the_variables_that_kubernetes_sets_for_a_service_are_ignored() {
+    let links = [
+        ("VEN_RATES_SERVICE_HOST", "192.0.2.1"),
+        ("VEN_RATES_SERVICE_PORT", "80"),
+        ("VEN_RATES_SERVICE_PORT_HTTP", "80"),
+        ("VEN_RATES_PORT", "tcp://192.0.2.1:80"),
+        ("VEN_RATES_PORT_80_TCP", "tcp://192.0.2.1:80"),
+        ("VEN_RATES_PORT_80_TCP_PROTO", "tcp"),
+        ("VEN_RATES_PORT_53_UDP_PORT", "53"),
+        ("VEN_PORT_80_TCP_ADDR", "192.0.2.1"),
+    ];
+    let setup = links.iter().fold(setup(), |setup, (name, value)| setup.set(name, value));
+    list_tools(&setup, &[]).await.assert_done();
+
+    list_tools(&setup, &[("hub.toml", b"ven_rates_service_host = 'rates'")]).await.assert_failed("is not a setting");
+    list_tools(&setup.clone().set("VEN_RATES_PORT", 80), &[]).await.assert_failed("VEN_RATES_PORT: is not a setting");
+    list_tools(&setup.set("VEN_SEND_PER_TXN", 5), &[]).await.assert_failed("did you mean VEN_SEND_PER_TX?");
+}
