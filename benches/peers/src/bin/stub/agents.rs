@@ -4,7 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use actix_web::http::header::AUTHORIZATION;
 use actix_web::web::Json;
-use actix_web::{HttpRequest, HttpResponse, post};
+use actix_web::{HttpRequest, HttpResponse, get, post};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::Deserialize;
 use serde_json::json;
@@ -29,6 +29,13 @@ pub async fn exchange_key(body: Json<Exchange>) -> HttpResponse {
     // The id stands in for the signature, where `caller` reads it without decoding anything.
     let token = format!("{header}.{claims}.{id:044}");
     json_reply(envelope(json!({ "token": token, "user_id": id, "email": "mira@example.com" })))
+}
+
+/// Every agent may do everything, and has the same owner.
+#[get("/mandala/v1/me")]
+pub async fn standing() -> HttpResponse {
+    let scopes = ["identity:read", "hub:read", "ven:read", "ven:send", "ven:request", "messages:send"];
+    json_reply(envelope(json!({ "scopes": scopes, "owner_hubid": 2_000_000 })))
 }
 
 /// The user whose JWT the request carries.
