@@ -6,7 +6,8 @@ services:
     build: .
     env_file: .env
     environment:
-      DATABASE_URL: postgres://hub_mcp:${POSTGRES_PASSWORD:?add it to .env, in letters and digits}@postgres/hub_mcp
+      # PostgreSQL has no certificate here, and is reached only over this project's own network.
+      DATABASE_URL: postgres://hub_mcp:${POSTGRES_PASSWORD:?add it to .env, in letters and digits}@postgres/hub_mcp?sslmode=disable
       BIND_ADDRESS: 0.0.0.0
       PORT: "8080"
       # A proxy on the host reaches the container from the network's gateway.

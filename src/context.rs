@@ -49,7 +49,7 @@ impl Context {
         let metrics = Arc::new(Metrics::new(settings.metrics_address.is_some()));
         let (output, audit_flush) = logs::queued(audit);
         let digests = DigestKeys::new(&root);
-        store.keep_audit_log(AuditLog { keys: digests.clone(), clock: clock.clone(), output });
+        store.keep_audit_log(AuditLog::new(digests.clone(), clock.clone(), output));
         Ok(Arc::new(Self {
             upstream: Upstream::new(&settings, clock.clone(), metrics.clone())?,
             digests,

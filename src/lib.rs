@@ -46,6 +46,7 @@ mod pages;
 
 mod cards;
 
+mod admin;
 mod tools;
 
 mod actions;

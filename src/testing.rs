@@ -168,6 +168,8 @@ struct ScratchDatabase {
 
 impl ScratchDatabase {
     fn create() -> Self {
+        // For tests that look into the database themselves.
+        sqlx::any::install_default_drivers();
         let Ok(server) = env::var("TEST_POSTGRES_URL") else {
             let folder = tempfile::tempdir().expect("a temporary folder");
             return Self { url: Database::url_of_file(&folder.path().join("test.db")), folder: Some(folder) };

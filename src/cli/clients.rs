@@ -2,6 +2,7 @@ use anyhow::{Context as _, ensure};
 use serde_json::{Value, json};
 
 use super::Invocation;
+use crate::admin;
 use crate::auth::oauth::documents::{self, DocumentUrl, Internet};
 use crate::domain::{RedirectUri, RedirectUris, is_loopback};
 use crate::secrets::{Secret, SecretHash};
@@ -70,8 +71,7 @@ impl Clients {
             }
             Self::Delete { id } => {
                 let cx = invocation.open_existing().await?;
-                let now = cx.now();
-                let ended = cx.store.write(move |tx| async move { tx.delete_client(&id, now).await }).await?;
+                let ended = admin::clients::delete(&cx, id).await?;
                 let ended = ended.context("there is no such client: `hub-mcp clients list` shows them")?;
                 let text = format!("Deleted the client. Connections revoked: {ended}.");
                 invocation.output.report(json!({ "revoked": ended }), text)
@@ -97,9 +97,10 @@ impl Create {
             secret_hash,
             created_at: cx.now(),
         };
-        let (mut json, mut text) = (describe(&client), format!("client_id:     {}", client.id));
+        let mut json = describe(&client);
+        let mut text = format!("client_id:     {}", client.id);
         ensure!(
-            cx.store.write(move |tx| async move { tx.add_client(&client).await }).await?,
+            admin::clients::create(&cx, client).await?,
             "a client with this id exists already: choose another id, or `hub-mcp clients delete` it"
         );
         if let Some(secret) = secret {

@@ -3,6 +3,7 @@
 mod audit;
 mod cleanup;
 mod clients;
+mod database;
 mod demo;
 mod doctor;
 mod grants;
@@ -68,6 +69,8 @@ enum Command {
     Audit(audit::Audit),
     #[command(subcommand)]
     Tools(tools::Tools),
+    #[command(subcommand)]
+    Database(database::Database),
     /// Remove dead rows, as serve also does on a timer
     #[command(after_help = "Example:\n  hub-mcp cleanup --json")]
     Cleanup,
@@ -122,6 +125,7 @@ impl Command {
             Self::Sends(sends) => sends.run(invocation).await,
             Self::Audit(audit) => audit.run(invocation).await,
             Self::Tools(tools) => tools.run(invocation).await,
+            Self::Database(database) => database.run(invocation).await,
             Self::Cleanup => cleanup::run(invocation).await,
             Self::Healthcheck => healthcheck::run(invocation).await,
             Self::Completions { shell } => {

@@ -2,6 +2,7 @@ use anyhow::Context as _;
 use serde_json::{Value, json};
 
 use super::Invocation;
+use crate::admin;
 use crate::context::Context;
 use crate::tools::RegisteredTool;
 
@@ -39,8 +40,7 @@ impl Tools {
                     .registry
                     .find(name)
                     .with_context(|| format!("{name} is not a tool: `hub-mcp tools list` shows them"))?;
-                let (name, on, now) = (tool.about.name, matches!(self, Self::Enable { .. }), cx.now());
-                cx.store.write(move |tx| async move { tx.switch_tool(name, on, now).await }).await?;
+                admin::switches::switch_tool(&cx, tool.about.name, matches!(self, Self::Enable { .. })).await?;
                 vec![tool]
             }
         };

@@ -9,4 +9,4 @@ mod values;
 pub use reader::SettingsError;
 pub use settings::{Caps, HubidApp, LogFormat, Service, Settings};
 pub use sources::Sources;
-pub use values::scopes as parse_scopes;
+pub use values::{database_url as parse_database_url, scopes as parse_scopes};

@@ -5,15 +5,20 @@
 use std::io::Write as _;
 
 use serde_json::json;
-use sqlx::FromRow;
+use sqlx::{AssertSqlSafe, FromRow};
+use tokio::sync::Mutex;
 use tracing_appender::non_blocking::NonBlocking;
 
+use super::statement::{Statement, values_list};
 use super::{AuditEntry, Db, Result, Tx};
 use crate::domain::{Clock, Principal, Time};
 use crate::secrets::{Digest, DigestKeys, Purpose};
 
 /// What stands before the first record.
 pub const CHAIN_ORIGIN: Digest = Digest([0; 32]);
+
+const COLUMNS: &str = "seq, at, tool, outcome, principal, arguments, result, previous, digest";
+const RECORDS_PER_INSERT: usize = 64;
 
 /// Its digests are plain bytes, so that a record that was tampered with can still be read and reported.
 #[derive(Clone, Debug, FromRow)]
@@ -62,30 +67,52 @@ impl AuditRecord {
     }
 }
 
+/// The number and digest of the last record.
+#[derive(Clone, Copy, PartialEq)]
+struct Head {
+    seq: i64,
+    digest: Digest,
+}
+
+impl From<(i64, Option<Digest>)> for Head {
+    fn from((seq, digest): (i64, Option<Digest>)) -> Self {
+        Self { seq, digest: digest.unwrap_or(CHAIN_ORIGIN) }
+    }
+}
+
 /// What it takes to extend the chain.
 pub struct AuditLog {
-    pub keys: DigestKeys,
-    pub clock: Clock,
-    pub output: NonBlocking,
+    keys: DigestKeys,
+    clock: Clock,
+    output: NonBlocking,
+    /// Where this process last left the chain. It is only a guess, which saves a round trip when it is right.
+    head: Mutex<Head>,
 }
 
 impl AuditLog {
+    pub fn new(keys: DigestKeys, clock: Clock, output: NonBlocking) -> Self {
+        Self { keys, clock, output, head: Mutex::new(Head { seq: 0, digest: CHAIN_ORIGIN }) }
+    }
+
     /// The head of the chain stays locked until the commit, so this comes last in a transaction.
-    pub(super) async fn append(&self, tx: &Tx, entries: Vec<AuditEntry>) -> Result<Vec<AuditRecord>> {
-        let count = entries.len() as i64;
-        let advance = "UPDATE heads SET seq = seq + $1 WHERE name = 'audit' RETURNING seq, digest";
-        let (last, previous): (i64, Option<Digest>) = tx.one(sql!(advance, count)).await?;
-        let mut previous = previous.unwrap_or(CHAIN_ORIGIN);
-        let mut records = Vec::new();
-        for (seq, entry) in (last - count + 1..).zip(entries) {
-            let mut record = self.record(seq, entry, previous);
-            previous = record.expected_digest(&self.keys);
-            record.digest = previous.0.into();
-            tx.add_audit_record(&record).await?;
-            records.push(record);
+    pub(super) async fn append(&self, tx: &Tx, entries: &[AuditEntry]) -> Result<Vec<AuditRecord>> {
+        let mut head = self.head.lock().await;
+        let mut appended = Vec::new();
+        for entries in entries.chunks(RECORDS_PER_INSERT) {
+            // A wrong guess locks the head too, so the second try is right.
+            loop {
+                let mut next = *head;
+                let records: Vec<_> = entries.iter().map(|entry| self.link(entry, &mut next)).collect();
+                let found = tx.extend_chain(*head, &records, next).await?;
+                if found == *head {
+                    *head = next;
+                    appended.extend(records);
+                    break;
+                }
+                *head = found;
+            }
         }
-        tx.run(sql!("UPDATE heads SET digest = $1 WHERE name = 'audit'", previous)).await?;
-        Ok(records)
+        Ok(appended)
     }
 
     /// The database has the record, so a line that cannot be printed loses nothing.
@@ -93,18 +120,21 @@ impl AuditLog {
         let _ = self.output.clone().write_all(record.line().as_bytes());
     }
 
-    fn record(&self, seq: i64, entry: AuditEntry, previous: Digest) -> AuditRecord {
-        AuditRecord {
-            seq,
+    /// Makes the record that follows `head`, and moves `head` to it.
+    fn link(&self, entry: &AuditEntry, head: &mut Head) -> AuditRecord {
+        let record = AuditRecord {
+            seq: head.seq + 1,
             at: self.clock.now(),
-            tool: entry.tool,
+            tool: entry.tool.clone(),
             outcome: entry.outcome.into(),
             principal: AuditRecord::principal_digest(&self.keys, entry.principal).0.into(),
             arguments: entry.arguments.0.into(),
             result: self.keys.digest(Purpose::AuditField, &[&entry.result]).0.into(),
-            previous: previous.0.into(),
+            previous: head.digest.0.into(),
             digest: Vec::new(),
-        }
+        };
+        *head = Head { seq: record.seq, digest: record.expected_digest(&self.keys) };
+        AuditRecord { digest: head.digest.0.into(), ..record }
     }
 }
 
@@ -115,31 +145,45 @@ impl Db {
     }
 
     pub async fn audit_page(&self, after: i64) -> Result<Vec<AuditRecord>> {
-        self.all(sql!(
-            "SELECT seq, at, tool, outcome, principal, arguments, result, previous, digest
-             FROM audit WHERE seq > $1 ORDER BY seq LIMIT 2000",
-            after
-        ))
-        .await
+        let page = format!("SELECT {COLUMNS} FROM audit WHERE seq > $1 ORDER BY seq LIMIT 2000");
+        self.all(sql!(AssertSqlSafe(page), after)).await
     }
 }
 
 impl Tx {
-    async fn add_audit_record(&self, record: &AuditRecord) -> Result<()> {
-        self.run(sql!(
-            "INSERT INTO audit (seq, at, tool, outcome, principal, arguments, result, previous, digest)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-            record.seq,
-            record.at,
-            &record.tool,
-            &record.outcome,
-            &record.principal,
-            &record.arguments,
-            &record.result,
-            &record.previous,
-            &record.digest,
-        ))
-        .await
-        .map(drop)
+    /// Locks the head and gives it. If it is `expected`, adds the records and moves it to `next`.
+    async fn extend_chain(&self, expected: Head, records: &[AuditRecord], next: Head) -> Result<Head> {
+        let columns = COLUMNS.split(',').count();
+        let insert = format!("INSERT INTO audit ({COLUMNS}) SELECT * FROM ({}) r", values_list(records.len(), columns));
+        let with_records = |text: String| records.iter().fold(sql!(AssertSqlSafe(text)), bind_record);
+        if !self.dialect.is_remote {
+            let found = self.audit_head().await?.into();
+            if found == expected {
+                self.run(with_records(insert)).await?;
+                let advance = "UPDATE heads SET seq = $1, digest = $2 WHERE name = 'audit'";
+                self.run(sql!(advance, next.seq, next.digest)).await?;
+            }
+            return Ok(found);
+        }
+        // The same three steps, in one round trip.
+        let [seq, digest, next_seq, next_digest, origin] = [1, 2, 3, 4, 5].map(|n| records.len() * columns + n);
+        let all = format!(
+            "WITH found AS (SELECT seq, digest FROM heads WHERE name = 'audit' FOR UPDATE),
+                  advanced AS (
+                      UPDATE heads SET seq = ${next_seq}, digest = ${next_digest} FROM found
+                      WHERE name = 'audit' AND found.seq = ${seq} AND COALESCE(found.digest, ${origin}) = ${digest}
+                      RETURNING 1
+                  ),
+                  added AS ({insert} WHERE EXISTS (SELECT 1 FROM advanced))
+             SELECT seq, digest FROM found"
+        );
+        let all = with_records(all).bind(expected.seq).bind(expected.digest).bind(next.seq).bind(next.digest);
+        Ok(self.one::<(i64, Option<Digest>)>(all.bind(CHAIN_ORIGIN)).await?.into())
     }
+}
+
+fn bind_record(statement: Statement, record: &AuditRecord) -> Statement {
+    let AuditRecord { seq, at, tool, outcome, principal, arguments, result, previous, digest } = record;
+    let statement = statement.bind(seq).bind(at).bind(tool).bind(outcome);
+    [principal, arguments, result, previous, digest].into_iter().fold(statement, Statement::bind)
 }

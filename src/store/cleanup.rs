@@ -1,15 +1,16 @@
 //! Removes dead rows, a few at a time, so that other writes go on meanwhile.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Result, Store};
+use super::{Result, Store, Tx};
 use crate::domain::{DAY, MINUTE, Time};
 
 /// Anyone can register, so only this many clients that never connected are kept.
 const MAX_UNUSED_CLIENTS: i64 = 50_000;
+/// How long one transaction goes on. Other writes to SQLite wait for it, and then for its commit.
+const TURN: Duration = Duration::from_millis(200);
 
-/// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 10,000, and any that tie with them. Digests
-/// are spread over every page of their index, so on SQLite a batch a tenth of this size costs a third as much.
+/// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 2,000, and any that tie with them.
 ///
 /// The outer condition is whole, because after waiting for a row that has just come back to life, PostgreSQL checks
 /// only that again.
@@ -18,7 +19,7 @@ macro_rules! oldest {
         concat!(
             concat!($action, " WHERE ", $($also, " AND ",)? $time, " <= (SELECT MAX(", $time, ") FROM "),
             concat!("(SELECT ", $time, " FROM ", $table, " WHERE ", $($also, " AND ",)? $time, " < $1"),
-            concat!(" ORDER BY ", $time, " LIMIT 10000) oldest)"),
+            concat!(" ORDER BY ", $time, " LIMIT 2000) oldest)"),
         )
     };
 }
@@ -77,12 +78,44 @@ impl Store {
         let mut removed = Vec::new();
         for (name, statement, before) in steps {
             let mut count = 0;
-            while let rows @ 1.. = self.write(move |tx| async move { tx.run(sql!(statement, before)).await }).await? {
+            loop {
+                let (rows, done) = self.write(move |tx| async move { tx.repeat(statement, before).await }).await?;
                 count += rows;
                 progress(rows);
+                if done {
+                    break;
+                }
             }
             removed.push((name, count));
         }
         Ok(removed)
+    }
+}
+
+impl Tx {
+    /// Repeats a statement for one turn. Gives how many rows it changed, and whether none is left.
+    ///
+    /// Digests are spread over every page of their index, and SQLite writes each page that changed at each commit, or
+    /// sooner if its cache is full. So a turn takes as many rows as it has time for, with room to keep their pages.
+    async fn repeat(&self, statement: &'static str, before: i64) -> Result<(u64, bool)> {
+        let ends_at = Instant::now() + TURN;
+        self.set_cache("PRAGMA cache_size = -32000").await?;
+        let mut total = 0;
+        let done = loop {
+            let rows = self.run(sql!(statement, before)).await?;
+            total += rows;
+            if rows == 0 || Instant::now() >= ends_at {
+                break rows == 0;
+            }
+        };
+        self.set_cache("PRAGMA cache_size = -2000").await?;
+        Ok((total, done))
+    }
+
+    async fn set_cache(&self, pragma: &'static str) -> Result<()> {
+        if !self.dialect.is_remote {
+            self.run(sql!(pragma)).await?;
+        }
+        Ok(())
     }
 }

@@ -1,30 +1,32 @@
-//! All that differs between SQLite and PostgreSQL.
+//! Where the data is, and what differs between SQLite and PostgreSQL.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::ConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, Executor};
 use tokio::time::timeout;
+use url::Url;
 
-use super::{Result, StoreError};
+use super::driver::DbConnection;
+use super::{Result, postgres};
 use crate::secrets::Secret;
 
-const READERS: u32 = 4;
 /// sqlx has none, and would wait for ever on a server that accepts and says nothing.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For getting a connection, and for one that is asked something which takes no work.
 pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct Dialect {
+    /// Whether the database is a server, to which each statement costs a round trip.
+    pub is_remote: bool,
     /// Run on each new connection.
     set_up: &'static str,
     pub begin: &'static str,
+    pub commit: &'static str,
     /// Holds the name in `$1` until the transaction ends. SQLite has one writer at a time, and needs none.
     pub lock: Option<&'static str>,
     pub has_migrations_table: &'static str,
@@ -35,9 +37,11 @@ pub(super) struct Dialect {
 }
 
 const SQLITE: Dialect = Dialect {
+    is_remote: false,
     // A send touches some thirty pages, so the usual checkpoint at 1,000 would add its flushes to every fortieth.
     set_up: "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
     begin: "BEGIN IMMEDIATE",
+    commit: "COMMIT",
     lock: None,
     has_migrations_table: "SELECT COUNT(*) FROM sqlite_master WHERE name = '_sqlx_migrations'",
     writers: 1,
@@ -45,6 +49,7 @@ const SQLITE: Dialect = Dialect {
 };
 
 const POSTGRES: Dialect = Dialect {
+    is_remote: true,
     // A replica that freezes must not keep its locks, nor a statement that we gave up on its connection. And a claim
     // that a crash of the server forgot would let its send be made again, so a commit always waits for the disk.
     set_up: "SET idle_in_transaction_session_timeout = '10s'; SET statement_timeout = '15s';
@@ -52,29 +57,29 @@ const POSTGRES: Dialect = Dialect {
              SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
     // Whatever the server's default: each statement after a lock must see what was committed before it.
     begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
+    // The next transaction begins in the same round trip. Until it is used, it holds no lock and no snapshot.
+    commit: "COMMIT AND CHAIN",
     lock: Some("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))"),
     has_migrations_table: "SELECT COUNT(to_regclass('_sqlx_migrations'))",
     writers: 6,
-    max_per_commit: 1,
+    max_per_commit: 32,
 };
 
-/// Where the data is.
 #[derive(Clone)]
 pub struct Database {
-    options: AnyConnectOptions,
+    url: Url,
     file: Option<PathBuf>,
     pub(super) dialect: &'static Dialect,
 }
 
 impl Database {
     pub fn at(url: &Secret) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let options = AnyConnectOptions::from_str(url.expose())?.disable_statement_logging();
-        if options.database_url.scheme() != "sqlite" {
-            return Ok(Self { options, file: None, dialect: &POSTGRES });
+        let url = Url::parse(url.expose()).map_err(sqlx::Error::config)?;
+        if url.scheme() != "sqlite" {
+            return Ok(Self { url, file: None, dialect: &POSTGRES });
         }
-        let file = SqliteConnectOptions::from_url(&options.database_url)?.get_filename().to_owned();
-        Ok(Self { options, file: Some(file), dialect: &SQLITE })
+        let file = SqliteConnectOptions::from_url(&url)?.get_filename().to_owned();
+        Ok(Self { url, file: Some(file), dialect: &SQLITE })
     }
 
     pub fn url_of_file(file: &Path) -> String {
@@ -92,29 +97,37 @@ impl Database {
         self.file().filter(|file| !file.exists())
     }
 
-    /// Makes SQLite's file, readable by its owner alone. SQLite gives its other files the same mode.
-    pub fn create_file(file: &Path) -> io::Result<()> {
+    /// Opens a file, or makes it readable by its owner alone. SQLite gives its other files the mode of the first.
+    pub fn create_file(file: &Path) -> io::Result<File> {
         let mut options = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.append(true).create(true).open(file).map(drop)
+        options.append(true).create(true).open(file)
     }
 
-    pub(super) async fn connect(&self) -> Result<AnyConnection> {
+    pub(super) async fn connect(&self) -> Result<DbConnection> {
         let connect = async {
-            let mut connection = self.options.connect().await?;
-            connection.execute(self.dialect.set_up).await?;
+            let mut connection = self.open().await?;
+            connection.run(&sql!(self.dialect.set_up)).await?;
             Ok(connection)
         };
-        timeout(CONNECT_TIMEOUT, connect).await.unwrap_or(Err(StoreError::Slow))
+        timeout(CONNECT_TIMEOUT, connect).await?
     }
 
-    pub(super) fn pool(&self) -> AnyPool {
-        let set_up = self.dialect.set_up;
-        AnyPoolOptions::new()
-            .max_connections(READERS)
-            .acquire_timeout(ANSWER_TIMEOUT)
-            .after_connect(move |connection, _| Box::pin(async move { connection.execute(set_up).await.map(drop) }))
-            .connect_lazy_with(self.options.clone())
+    /// Fails behind a pooler that does not keep sessions.
+    pub(super) async fn check_sessions(&self) -> Result<()> {
+        if !self.dialect.is_remote {
+            return Ok(());
+        }
+        let check = async { postgres::check_sessions(tokio::try_join!(self.open(), self.open())?.into()).await };
+        timeout(CONNECT_TIMEOUT, check).await?
+    }
+
+    async fn open(&self) -> Result<DbConnection> {
+        if self.dialect.is_remote {
+            return postgres::open(&self.url).await;
+        }
+        let options = SqliteConnectOptions::from_url(&self.url)?.disable_statement_logging();
+        Ok(DbConnection::Sqlite(options.connect().await?))
     }
 }

@@ -5,7 +5,7 @@
 
 /// A query with its `$1`, `$2`… bound.
 macro_rules! sql {
-    ($text:expr $(, $value:expr)* $(,)?) => { sqlx::query::<sqlx::Any>($text)$(.bind($value))* };
+    ($text:expr $(, $value:expr)* $(,)?) => { $crate::store::statement::Statement::new($text)$(.bind($value))* };
 }
 
 /// What a [`Connection`] is read from, in a query on `connections`.
@@ -26,15 +26,23 @@ mod cleanup;
 mod clients;
 mod columns;
 mod connections;
+mod copy;
 mod database;
 mod devices;
+mod driver;
+mod lane;
 mod page_sessions;
+mod postgres;
 mod query;
 mod rate_counters;
+mod readers;
+mod round;
 mod schema;
 mod sealed;
 mod sends;
+mod statement;
 mod tokens;
+mod turnstile;
 mod writer;
 mod writes;
 mod zeke_threads;
@@ -60,8 +68,9 @@ pub use sends::{LedgerEntry, Usage};
 pub use tokens::RefreshToken;
 pub use writes::{Write, WriteStanding};
 
-use crate::domain::ToolError;
+use crate::domain::{HubId, ToolError};
 use crate::secrets::SealError;
+use readers::Readers;
 use writer::Writer;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -70,6 +79,18 @@ pub enum StoreError {
     Sql(Arc<sqlx::Error>),
     #[error("the database did not answer in time")]
     Slow,
+    #[error("the work was given up before the database had done it")]
+    Abandoned,
+    #[error(
+        "cannot make a verified TLS connection ({0}). If the database's certificate is from a private authority, add \
+         sslrootcert=FILE to its URL. If it has none and the network is private, add sslmode=disable"
+    )]
+    Tls(Arc<sqlx::Error>),
+    #[error(
+        "it is behind a pooler in transaction mode, which does not keep our prepared statements and settings: set \
+         PgBouncer's pool_mode to session for this database, or connect to PostgreSQL directly"
+    )]
+    TransactionPooling,
     #[error("the database was written by a newer release of hub-mcp, and has been left untouched: run that release")]
     Newer,
     #[error("the audit chain has not been opened")]
@@ -86,6 +107,12 @@ impl From<sqlx::Error> for StoreError {
     }
 }
 
+impl From<tokio::time::error::Elapsed> for StoreError {
+    fn from(_: tokio::time::error::Elapsed) -> Self {
+        Self::Slow
+    }
+}
+
 impl From<StoreError> for ToolError {
     fn from(error: StoreError) -> Self {
         tracing::error!(%error, "the store failed");
@@ -95,13 +122,15 @@ impl From<StoreError> for ToolError {
 
 pub struct Store {
     db: Db,
+    readers: Arc<Readers>,
     writer: Writer,
 }
 
 impl Store {
     /// Connects on first use. The runtime that calls this runs every query, so it must be the last to stop.
     pub fn new(database: Database) -> Self {
-        Self { db: Db::pooled(database.pool()), writer: Writer::start(database) }
+        let readers = Readers::new(database.clone());
+        Self { db: Db::pooled(readers.clone()), readers, writer: Writer::start(database) }
     }
 
     /// Runs `change` in a transaction, and gives its result once that is durable. It runs to its end even if the
@@ -111,7 +140,17 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.writer.submit(change).await
+        self.writer.submit(None, change).await
+    }
+
+    /// As [`write`](Self::write), for a frequent change that writes only this HubID's rows. On PostgreSQL it runs in
+    /// step with the same change for other HubIDs, in one transaction, so a lock does not keep those out.
+    pub async fn write_for<T, F>(&self, hubid: HubId, change: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        self.writer.submit(Some(hubid), change).await
     }
 
     /// The chain's keys are themselves in the store. Until it is given them, a change that is audited fails.
@@ -125,7 +164,7 @@ impl Store {
 
     /// Closes every connection, which lets SQLite fold its log into the database file.
     pub async fn close(&self) {
-        self.db.close().await;
+        self.readers.close().await;
         self.writer.close().await;
     }
 }

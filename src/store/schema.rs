@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use sqlx::migrate::Migrator;
-use sqlx::{AnyConnection, Connection as _, Executor};
+use sqlx::migrate::{Migration, Migrator};
 
+use super::driver::DbConnection;
 use super::{Database, Result, StoreError};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
@@ -24,49 +24,72 @@ impl Database {
         if self.missing_file().is_some() {
             return Ok(Schema::Absent);
         }
+        self.check_sessions().await?;
         let mut connection = self.connect().await?;
-        let (tables,): (i64,) = sqlx::query_as(self.dialect.has_migrations_table).fetch_one(&mut connection).await?;
-        let applied: Vec<i64> = match tables {
-            0 => Vec::new(),
-            _ => sqlx::query_scalar("SELECT version FROM _sqlx_migrations").fetch_all(&mut connection).await?,
-        };
+        let applied: Vec<(i64, Vec<u8>)> =
+            match connection.column::<i64>(&sql!(self.dialect.has_migrations_table)).await?[..] {
+                [0] => Vec::new(),
+                _ => connection.run(&sql!("SELECT version, checksum FROM _sqlx_migrations")).await?.parse()?,
+            };
         connection.close().await?;
-        Ok(match applied.len() {
-            _ if !applied.iter().all(|version| MIGRATOR.version_exists(*version)) => Schema::Newer,
-            0 => Schema::Absent,
-            count if count < MIGRATOR.iter().count() => Schema::Older,
-            _ => Schema::Current,
+        let is_applied = |migration: &Migration| applied.contains(&(migration.version, migration.checksum.to_vec()));
+        Ok(match &applied[..] {
+            [] => Schema::Absent,
+            _ if !applied.iter().all(|(version, _)| MIGRATOR.version_exists(*version)) => Schema::Newer,
+            _ if MIGRATOR.iter().all(is_applied) => Schema::Current,
+            _ => Schema::Older,
         })
     }
 
-    /// Brings the tables up to date, in one transaction. Processes that start together take turns.
+    /// Brings the tables up to date, in one transaction. Processes that start together take turns. If there is nothing
+    /// to do it takes no lock, so a command does not wait for a busy server.
     pub async fn migrate(&self) -> Result<()> {
-        if self.schema().await? == Schema::Newer {
+        let schema = self.schema().await?;
+        if schema == Schema::Newer {
             return Err(StoreError::Newer);
         }
+        if schema == Schema::Current && self.dialect.is_remote {
+            return Ok(());
+        }
         let mut connection = self.connect().await?;
-        if self.file().is_some() {
+        if !self.dialect.is_remote {
             use_write_ahead_log(&mut connection).await?;
         }
-        let mut tx = connection.begin_with(self.dialect.begin).await?;
+        if schema != Schema::Current {
+            self.migrate_on(&mut connection).await?;
+        }
+        connection.close().await
+    }
+
+    pub(super) async fn migrate_on(&self, connection: &mut DbConnection) -> Result<()> {
+        self.begin_migration(connection).await?;
+        Self::apply_migrations(connection).await?;
+        connection.commit().await
+    }
+
+    pub(super) async fn begin_migration(&self, connection: &mut DbConnection) -> Result<()> {
+        connection.begin(self.dialect.begin).await?;
         if let Some(lock) = self.dialect.lock {
             // A migration takes as long as it takes, and so does the wait for another process's.
-            tx.execute("SET LOCAL statement_timeout = 0").await?;
-            sql!(lock, "migrations").execute(&mut *tx).await?;
+            let patiently = "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '10min'";
+            connection.run(&sql!(patiently)).await?;
+            connection.run(&sql!(lock, "migrations")).await?;
         }
-        MIGRATOR.run_direct(None, &mut *tx, false).await.map_err(sqlx::Error::from)?;
-        tx.commit().await?;
-        Ok(connection.close().await?)
+        Ok(())
+    }
+
+    pub(super) async fn apply_migrations(connection: &mut DbConnection) -> Result<()> {
+        connection.apply(&MIGRATOR).await
     }
 }
 
 /// The mode is kept in the file. SQLite does not wait for a lock to change it, so this does.
-async fn use_write_ahead_log(connection: &mut AnyConnection) -> Result<()> {
+async fn use_write_ahead_log(connection: &mut DbConnection) -> Result<()> {
     let mut tries_left = 20;
-    while let Err(error) = connection.execute("PRAGMA journal_mode = WAL").await {
+    while let Err(error) = connection.run(&sql!("PRAGMA journal_mode = WAL")).await {
         tries_left -= 1;
         if tries_left == 0 {
-            return Err(error.into());
+            return Err(error);
         }
         tokio::time::sleep(Duration::from_millis(rand::random_range(10..50))).await;
     }

@@ -6,7 +6,7 @@ use super::{Db, Result, Tx};
 use crate::secrets::Sealed;
 
 /// The tables that have a `sealed` column.
-#[derive(Clone, Copy, strum::Display, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum SealedTable {
     Connections,

@@ -1,33 +1,35 @@
-//! Owns the connections that write.
+//! Queues changes, and hands them in batches to the connections that write.
 //!
 //! A change runs here and not in its caller's future, so a client that hangs up cannot leave a transaction half
-//! done. On SQLite, changes that arrive together share one commit, and so one flush to disk.
+//! done. A batch shares one commit, and so one flush to disk. On SQLite it is whatever waits, run in order. On
+//! PostgreSQL it is one kind of change for different HubIDs, run in step, so that it shares its round trips too.
 
-use std::panic::AssertUnwindSafe;
+use std::any::TypeId;
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use sqlx::{Connection as _, Executor};
-use tokio::sync::{Mutex, mpsc, oneshot};
-use tokio::time::timeout;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::database::ANSWER_TIMEOUT;
-use super::query::SharedConnection;
+use super::database::Dialect;
+use super::lane::{Change, Lane, TRANSACTION_TIMEOUT};
 use super::{AuditLog, Database, Result, StoreError, Tx};
+use crate::domain::HubId;
 
 const QUEUE_LENGTH: usize = 4096;
 /// A change that has waited this long is dropped, so that an outage builds no backlog.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(5);
-const TRANSACTION_TIMEOUT: Duration = Duration::from_secs(15);
-
-type Change = Box<dyn FnOnce(Tx) -> BoxFuture<'static, Result<()>> + Send>;
 
 struct Job {
     queued_at: Instant,
+    /// The same for all changes that one piece of code makes.
+    kind: TypeId,
+    hubid: Option<HubId>,
     change: Change,
     committed: oneshot::Sender<Result<()>>,
 }
@@ -35,25 +37,33 @@ struct Job {
 pub(super) struct Writer {
     queue: mpsc::Sender<Job>,
     closing: CancellationToken,
-    lanes: TaskTracker,
+    dispatcher: TaskTracker,
     pub audit_log: Arc<OnceLock<AuditLog>>,
 }
 
 impl Writer {
     pub fn start(database: Database) -> Self {
         let (queue, jobs) = mpsc::channel(QUEUE_LENGTH);
-        let jobs = Arc::new(Mutex::new(jobs));
-        let (closing, lanes) = (CancellationToken::new(), TaskTracker::new());
-        let audit_log = Arc::new(OnceLock::new());
-        for _ in 0..database.dialect.writers {
-            let lane = Lane { database: database.clone(), connection: None, audit_log: audit_log.clone() };
-            lanes.spawn(lane.serve(jobs.clone(), closing.clone()));
-        }
-        lanes.close();
-        Self { queue, closing, lanes, audit_log }
+        let writer = Self {
+            queue,
+            closing: CancellationToken::new(),
+            dispatcher: TaskTracker::new(),
+            audit_log: Arc::default(),
+        };
+        let lanes = (0..database.dialect.writers).map(|_| Lane::new(database.clone(), writer.audit_log.clone()));
+        let dispatcher = Dispatcher {
+            dialect: database.dialect,
+            waiting: Vec::new(),
+            busy: HashSet::new(),
+            idle: lanes.collect(),
+            running: JoinSet::new(),
+        };
+        writer.dispatcher.spawn(dispatcher.serve(jobs, writer.closing.clone()));
+        writer.dispatcher.close();
+        writer
     }
 
-    pub async fn submit<T, F>(&self, change: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
+    pub async fn submit<T, F>(&self, hubid: Option<HubId>, change: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
@@ -66,81 +76,108 @@ impl Writer {
                 Ok(())
             })
         });
-        self.queue.send(Job { queued_at: Instant::now(), change, committed }).await.or(Err(StoreError::Slow))?;
-        commit.await.or(Err(StoreError::Slow))??;
-        given.await.or(Err(StoreError::Slow))
+        let job = Job { queued_at: Instant::now(), kind: TypeId::of::<F>(), hubid, change, committed };
+        self.queue.send(job).await.map_err(|_| StoreError::Abandoned)?;
+        commit.await.map_err(|_| StoreError::Abandoned)??;
+        given.await.map_err(|_| StoreError::Abandoned)
     }
 
     pub async fn close(&self) {
         self.closing.cancel();
-        let _ = timeout(TRANSACTION_TIMEOUT, self.lanes.wait()).await;
+        let _ = timeout(TRANSACTION_TIMEOUT, self.dispatcher.wait()).await;
     }
 }
 
-/// One connection, and the transactions that it runs one after another.
-struct Lane {
-    database: Database,
-    connection: Option<SharedConnection>,
-    audit_log: Arc<OnceLock<AuditLog>>,
+struct Dispatcher {
+    dialect: &'static Dialect,
+    /// The oldest first.
+    waiting: Vec<Job>,
+    /// The HubIDs that have a change under way. Their next waits here, where it keeps nobody else from a lane.
+    busy: HashSet<HubId>,
+    idle: Vec<Lane>,
+    /// Each gives back its lane, and the HubIDs that it kept busy.
+    running: JoinSet<(Lane, Vec<HubId>)>,
 }
 
-impl Lane {
-    async fn serve(mut self, jobs: Arc<Mutex<mpsc::Receiver<Job>>>, closing: CancellationToken) {
-        let most = self.database.dialect.max_per_commit;
-        let mut batch = Vec::new();
-        while let Some(1..) =
-            closing.run_until_cancelled(async { jobs.lock().await.recv_many(&mut batch, most).await }).await
+impl Dispatcher {
+    async fn serve(mut self, mut jobs: mpsc::Receiver<Job>, closing: CancellationToken) {
+        loop {
+            self.drop_stale_jobs();
+            self.start_batches();
+            let room = QUEUE_LENGTH - self.waiting.len();
+            let next_rest = self.idle.iter().filter_map(|lane| lane.begun_until).min();
+            tokio::select! {
+                biased;
+                () = closing.cancelled() => break,
+                Some(Ok((lane, hubids))) = self.running.join_next() => {
+                    self.idle.push(lane);
+                    self.busy.retain(|hubid| !hubids.contains(hubid));
+                }
+                received = jobs.recv_many(&mut self.waiting, room), if room > 0 => if received == 0 { break },
+                () = sleep_until(next_rest.unwrap_or_else(Instant::now)), if next_rest.is_some() => self.rest_lanes(),
+            }
+        }
+        let ended = self.running.join_all().await;
+        for lane in ended.into_iter().map(|(lane, _)| lane).chain(self.idle) {
+            lane.close().await;
+        }
+    }
+
+    fn drop_stale_jobs(&mut self) {
+        let stale = self.waiting.iter().take_while(|job| job.queued_at.elapsed() >= QUEUE_TIMEOUT).count();
+        for job in self.waiting.drain(..stale) {
+            let _ = job.committed.send(Err(StoreError::Slow));
+        }
+    }
+
+    fn start_batches(&mut self) {
+        self.idle.sort_by_key(Lane::readiness);
+        while !self.idle.is_empty()
+            && let Some(batch) = self.next_batch()
+            && let Some(mut lane) = self.idle.pop()
         {
-            batch.retain(|job: &Job| job.queued_at.elapsed() < QUEUE_TIMEOUT);
-            let (changes, waiting): (Vec<_>, Vec<_>) = batch.drain(..).map(|job| (job.change, job.committed)).unzip();
-            let transaction = self.transact(changes);
-            // A panic fails its transaction alone: on SQLite, this is the only lane.
-            let ended = timeout(TRANSACTION_TIMEOUT, AssertUnwindSafe(transaction).catch_unwind()).await;
-            let outcome = if let Ok(Ok(outcome)) = ended { outcome } else { Err(StoreError::Slow) };
-            for caller in waiting {
-                let _ = caller.send(outcome.clone());
-            }
-        }
-        if let Some(connection) = self.connection.and_then(Arc::into_inner) {
-            let _ = connection.into_inner().close().await;
+            self.running.spawn(async move {
+                let hubids = batch.iter().filter_map(|job| job.hubid).collect();
+                let (changes, callers): (Vec<_>, Vec<_>) =
+                    batch.into_iter().map(|it| (it.change, it.committed)).unzip();
+                let outcome = lane.transact(changes).await;
+                for caller in callers {
+                    let _ = caller.send(outcome.clone());
+                }
+                (lane, hubids)
+            });
         }
     }
 
-    async fn transact(&mut self, changes: Vec<Change>) -> Result<()> {
-        let connection = self.begin().await?;
-        let (audited, mut entries) = mpsc::unbounded_channel();
-        let tx = || Tx::new(&connection, self.database.dialect, &audited);
-        for change in changes {
-            change(tx()).await?;
+    fn next_batch(&mut self) -> Option<Vec<Job>> {
+        let Self { dialect, waiting, busy, .. } = self;
+        let is_free = |job: &Job| job.hubid.is_none_or(|hubid| !busy.contains(&hubid));
+        let first = waiting.iter().position(is_free)?;
+        if !dialect.is_remote {
+            return Some(waiting.drain(..waiting.len().min(dialect.max_per_commit)).collect());
         }
-        let entries: Vec<_> = std::iter::from_fn(|| entries.try_recv().ok()).collect();
-        let log = self.audit_log.get();
-        let records = match entries.is_empty() {
-            true => Vec::new(),
-            false => log.ok_or(StoreError::NoAuditLog)?.append(&tx(), entries).await?,
-        };
-        connection.lock().await.execute("COMMIT").await?;
-        log.inspect(|log| records.iter().for_each(|record| log.print(record)));
-        // Kept only now. After any failure it is dropped, which rolls the transaction back.
-        self.connection = Some(connection);
-        Ok(())
+        if waiting[first].hubid.is_none() {
+            return Some(vec![waiting.remove(first)]);
+        }
+        let kind = waiting[first].kind;
+        let alike = waiting.iter().filter(|job| job.kind == kind && is_free(job));
+        let hubids: HashSet<_> = alike.filter_map(|job| job.hubid).collect();
+        // PostgreSQL plans and keeps a merged statement for each size of batch, so sizes are powers of two.
+        let size = 1 << hubids.len().min(dialect.max_per_commit).ilog2();
+        let joins = |job: &mut Job| job.kind == kind && job.hubid.is_some_and(|hubid| busy.insert(hubid));
+        let mut batch: Vec<_> = waiting.extract_if(.., joins).take(size).collect();
+        // Every batch, on every replica, then takes its locks in the same order.
+        batch.sort_by_key(|job| job.hubid);
+        Some(batch)
     }
 
-    async fn begin(&mut self) -> Result<SharedConnection> {
-        let begin = self.database.dialect.begin;
-        if let Some(connection) = self.connection.take() {
-            let begun = async { connection.lock().await.execute(begin).await };
-            if self.database.file().is_some() {
-                return Ok(begun.await.map(|_| connection.clone())?);
-            }
-            // PostgreSQL's BEGIN waits for no lock, so silence means that a firewall or a failover lost the connection.
-            if let Ok(Ok(_)) = timeout(ANSWER_TIMEOUT, begun).await {
-                return Ok(connection);
-            }
-            tracing::debug!("an idle database connection was lost");
+    fn rest_lanes(&mut self) {
+        let now = Instant::now();
+        for mut lane in self.idle.extract_if(.., |lane| lane.begun_until.is_some_and(|until| until <= now)) {
+            self.running.spawn(async move {
+                lane.rest().await;
+                (lane, Vec::new())
+            });
         }
-        let mut connection = self.database.connect().await?;
-        connection.execute(begin).await?;
-        Ok(Arc::new(Mutex::new(connection)))
     }
 }

@@ -3,13 +3,17 @@
 mod process;
 
 mod access;
+mod copy;
 mod database;
+
 mod demo;
 mod doctor;
 mod documents;
 mod keys;
 mod ledger;
 mod observing;
+#[cfg(unix)]
+mod postgres;
 mod settings;
 mod usage;
 

@@ -10,7 +10,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection as _};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
-use crate::support::{Connection, Outcome, Site, hub_mcp};
+use crate::support::{Connection, Outcome, Site, hub_mcp, setup};
 
 pub struct Process {
     child: Child,
@@ -71,6 +71,15 @@ pub async fn eventually<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T>
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
     None
+}
+
+/// A new sandbox and an empty database, if the tests run on PostgreSQL.
+pub fn on_postgres() -> Option<Setup> {
+    let setup = Some(setup()).filter(|setup| setup.database_url().starts_with("postgres"));
+    if setup.is_none() {
+        eprintln!("skipped: TEST_POSTGRES_URL is not set");
+    }
+    setup
 }
 
 async fn database(setup: &Setup) -> AnyConnection {
