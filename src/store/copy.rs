@@ -56,17 +56,15 @@ impl Database {
 
     /// SQLite grants this only if no other connection is open, and lets none open until this one closes.
     async fn open_alone(&self) -> Result<DbConnection, CopyError> {
-        let open = async {
-            let schema = self.schema().await?;
-            let mut connection = self.connect().await?;
-            let alone = "PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT";
-            connection.run(&sql!(alone)).await?;
-            Ok((schema, connection))
-        };
-        match open.await {
-            Ok((Schema::Current | Schema::Older, connection)) => Ok(connection),
-            Ok((Schema::Absent, _)) => Err(CopyError::NoSource),
-            Ok((Schema::Newer, _)) => Err(CopyError::Source(StoreError::Newer)),
+        match self.schema().await.map_err(CopyError::Source)? {
+            Schema::Absent => return Err(CopyError::NoSource),
+            Schema::Newer => return Err(CopyError::Source(StoreError::Newer)),
+            Schema::Older | Schema::Current => {}
+        }
+        let mut connection = self.connect().await.map_err(CopyError::Source)?;
+        let alone = "PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT";
+        match connection.run(&sql!(alone)).await {
+            Ok(_) => Ok(connection),
             Err(StoreError::Sql(error)) if is_busy(&error) => Err(CopyError::InUse),
             Err(error) => Err(CopyError::Source(error)),
         }

@@ -150,7 +150,7 @@ async fn the_variables_that_kubernetes_sets_for_a_service_are_ignored() {
     let setup = links.iter().fold(setup(), |setup, (name, value)| setup.set(name, value));
     list_tools(&setup, &[]).await.assert_done();
 
-    list_tools(&setup, &[("hub.toml", b"ven_rates_service_host = 'rates'")]).await.assert_failed("is not a setting");
+    list_tools(&setup, &[("hub.toml", b"ven_ledger_service_host = 'ledger'")]).await.assert_failed("is not a setting");
     list_tools(&setup.clone().set("VEN_RATES_PORT", 80), &[]).await.assert_failed("VEN_RATES_PORT: is not a setting");
     list_tools(&setup.set("VEN_SEND_PER_TXN", 5), &[]).await.assert_failed("did you mean VEN_SEND_PER_TX?");
 }
