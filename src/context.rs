@@ -8,6 +8,7 @@ use anyhow::Context as _;
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
+use tracing::Instrument;
 
 use crate::config::Settings;
 use crate::domain::{Clock, Time};
@@ -69,7 +70,7 @@ impl Context {
 
     /// Runs work that must reach its end, whether or not its caller or the HTTP workers are still there.
     pub fn spawn_tracked<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
-        self.unfinished.spawn_on(logs::keeping_request_id(work), &self.runtime)
+        self.unfinished.spawn_on(work.in_current_span(), &self.runtime)
     }
 
     /// The longest that a write stays in flight: a refused JWT, its renewal, and the request again.

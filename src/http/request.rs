@@ -57,7 +57,7 @@ pub async fn read_body(head: &RequestHead, mut payload: Payload, most: usize) ->
     let read = async {
         let mut body = BytesMut::new();
         while let Some(chunk) = payload.next().await {
-            let chunk = chunk.or(Err(BodyError::Incomplete))?;
+            let chunk = chunk.map_err(|_| BodyError::Incomplete)?;
             if body.is_empty() && Some(chunk.len()) == declared {
                 return Ok(chunk);
             }

@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use actix_web::dev::{Service, ServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::error::ErrorInternalServerError;
 use actix_web::http::ConnectionType;
 use actix_web::http::header::{HeaderName, HeaderValue};
-use actix_web::{App, Error, HttpMessage};
+use actix_web::{App, Error, HttpMessage, rt};
+use tracing::Instrument;
 
 use super::chunked::ChunkedBody;
 use super::health;
 use super::origin::{self, Cors, Verdict};
 use super::services::Services;
-use crate::telemetry::logs::{REQUEST_ID, RequestId};
+use crate::telemetry::RequestId;
 
 const X_REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -35,19 +37,21 @@ pub fn app(
     });
     let services = services.clone();
     app.wrap_fn(move |mut request, router| {
-        let (services, id, chunked_body) = (services.clone(), RequestId::generate(), ChunkedBody::of(&mut request));
-        let Verdict { cors, answer } =
-            REQUEST_ID.sync_scope(id, || origin::judge(&services.cx.settings, request.head()));
+        let services = services.clone();
+        let id = RequestId::generate();
+        let span = id.span();
+        let chunked_body = ChunkedBody::of(&mut request);
+        let Verdict { cors, answer } = span.in_scope(|| origin::judge(&services.cx.settings, request.head()));
         let route = match answer {
             Some(answer) => Route::Answered(request.into_response(answer)),
             None if origin::is_mcp(request.path()) => Route::Mcp(request),
-            None => Route::Other(router.call(request)),
+            // In a task of its own, so that a hang-up cannot stop a sign-in or a revocation between two steps.
+            None => Route::Other(rt::spawn(router.call(request).instrument(span.clone()))),
         };
-        // Boxed here, so that each of actix's wrappers moves a pointer and not the whole state of a call.
-        Box::pin(REQUEST_ID.scope(id, async move {
+        let respond = async move {
             let mut response = match route {
                 Route::Answered(response) => response,
-                Route::Other(routed) => routed.await?,
+                Route::Other(routed) => routed.await.map_err(ErrorInternalServerError)??,
                 Route::Mcp(mut request) => {
                     let payload = request.take_payload();
                     let answer = services.mcp.serve(request.head(), payload).await;
@@ -59,7 +63,9 @@ pub fn app(
             }
             finish(&services, &mut response, id, cors);
             Ok(response)
-        }))
+        };
+        // Boxed here, so that each of actix's wrappers moves a pointer and not the whole state of a call.
+        Box::pin(respond.instrument(span))
     })
 }
 

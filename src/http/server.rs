@@ -63,6 +63,8 @@ impl Server {
         let mut main = HttpServer::new(move || routes::app(&shared))
             .keep_alive(KEEP_ALIVE)
             .tcp_nodelay(true)
+            // Drops a handler when its client hangs up, so that a read ends with it.
+            .h1_allow_half_closed(false)
             .shutdown_timeout(CALLER_PATIENCE.as_secs() + 5)
             .disable_signals();
         if let Some(workers) = cx.settings.workers {

@@ -1,6 +1,6 @@
 //! A slow call's reply as a stream: progress while it waits, then the result.
 //!
-//! The stream owns the call. When the client closes it, the next notification fails and the call is dropped.
+//! The stream owns the call. When the client closes it, the call is dropped.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use actix_web::http::StatusCode;
 use bytes::Bytes;
 use futures_util::{FutureExt, stream};
 use tokio::sync::Notify;
+use tracing::Instrument;
 
 use super::call;
 use super::error::McpError;
@@ -18,10 +19,8 @@ use super::result::json_response;
 use super::version::Version;
 use crate::auth::Caller;
 use crate::domain::Time;
-use crate::telemetry::logs::keeping_request_id;
 use crate::tools::{Gateway, RegisteredTool};
 
-/// A closed connection shows only at the second write after it, so this also bounds how long a cancellation takes.
 const INTERVAL: Duration = Duration::from_secs(2);
 
 pub struct Streamed {
@@ -60,7 +59,7 @@ impl Streamed {
         let waiting = Arc::new(Notify::new());
         let id = self.id.clone();
         let token = self.token.clone();
-        let mut call = keeping_request_id(self.call(now, waiting.clone())).boxed_local();
+        let mut call = self.call(now, waiting.clone()).in_current_span().boxed_local();
         tokio::select! {
             biased;
             reply = &mut call => return Ok(json_response(StatusCode::OK, reply?)),

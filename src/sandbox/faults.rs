@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -21,6 +22,8 @@ pub struct Fault {
     after_effect: bool,
     remaining: usize,
     person: Option<u64>,
+    only_when_reused: bool,
+    gzipped: bool,
 }
 
 #[derive(Debug)]
@@ -34,6 +37,8 @@ pub enum Action {
     Delay(Duration),
     Hold,
     Replace(Reply),
+    /// Changes the status of the route's own reply, and lays fields over its body.
+    Amend(u16, Value),
 }
 
 /// The chance, from 0 to 1, of each thing that [`Fault::random`] can do to a request.
@@ -51,6 +56,8 @@ pub struct Odds {
     pub error_after: f64,
     /// The route acts, then answers with rubbish.
     pub rubbish: f64,
+    /// The route acts, then answers with its success and a stray error.
+    pub contradictory: f64,
 }
 
 impl Fault {
@@ -72,6 +79,21 @@ impl Fault {
     /// Closes the connection without a byte of reply.
     pub fn drop_connection() -> Self {
         Self::replace(Reply::dropped())
+    }
+
+    /// Closes each idle connection at the worst moment: as its next request arrives. It lasts until released.
+    pub fn short_keep_alive() -> Self {
+        Self { only_when_reused: true, ..Self::drop_connection().always() }
+    }
+
+    /// Lets the route act, and gives its reply this status and these fields besides, such as a stray `error`.
+    pub fn contradiction(status: u16, fields: Value) -> Self {
+        Self::new(Kind::Fixed(Action::Amend(status, fields))).after_effect()
+    }
+
+    /// Only packs the route's own reply.
+    pub fn gzip() -> Self {
+        Self::delay(Duration::ZERO).gzipped()
     }
 
     /// Answers with this status and body. The content type is HTML if the body starts with `<`, an event stream if
@@ -121,6 +143,11 @@ impl Fault {
         self.edit_reply(|reply| reply.ending(Ending::Stalled))
     }
 
+    /// Packs the reply, if it is complete and the request accepts gzip.
+    pub fn gzipped(self) -> Self {
+        Self { gzipped: true, ..self }
+    }
+
     /// Lets the route act first: the Ven moves, and only the reply suffers.
     pub fn after_effect(self) -> Self {
         Self { after_effect: true, ..self }
@@ -142,7 +169,7 @@ impl Fault {
     }
 
     fn new(kind: Kind) -> Self {
-        Self { kind, after_effect: false, remaining: 1, person: None }
+        Self { kind, after_effect: false, remaining: 1, person: None, only_when_reused: false, gzipped: false }
     }
 
     fn replace(reply: Reply) -> Self {
@@ -173,6 +200,9 @@ impl Fault {
             () if falls_on(odds.dropped_after) => Some((Action::Replace(Reply::dropped()), true)),
             () if falls_on(odds.error_after) => Some((Action::Replace(unavailable()), true)),
             () if falls_on(odds.rubbish) => Some((Action::Replace(rubbish()), true)),
+            () if falls_on(odds.contradictory) => {
+                Some((Action::Amend(200, json!({ "error": "receipt email failed" })), true))
+            }
             () => None,
         }
     }
@@ -223,6 +253,7 @@ impl FaultHandle {
 pub struct Strike {
     pub action: Action,
     pub after_effect: bool,
+    pub gzipped: bool,
     pub handle: FaultHandle,
 }
 
@@ -244,17 +275,19 @@ impl Faults {
         std::mem::take(self).cleared.cancel();
     }
 
-    pub fn strike(&mut self, request: &Request) -> Option<Strike> {
+    /// `is_reused` says whether the request's connection has carried another before it.
+    pub fn strike(&mut self, request: &Request, is_reused: bool) -> Option<Strike> {
         self.armed.retain(|(_, fault, handle)| fault.remaining > 0 && !handle.released.is_cancelled());
         self.armed
             .iter_mut()
             .filter(|(route, fault, _)| {
                 request.matches(route) && fault.person.is_none_or(|id| request.caller == Some(id))
             })
+            .filter(|(_, fault, _)| is_reused || !fault.only_when_reused)
             .find_map(|(_, fault, handle)| {
                 let (action, after_effect) = fault.draw()?;
                 fault.remaining -= 1;
-                Some(Strike { action, after_effect, handle: handle.clone() })
+                Some(Strike { action, after_effect, gzipped: fault.gzipped, handle: handle.clone() })
             })
     }
 }

@@ -13,7 +13,7 @@ use actix_web::rt::System;
 use actix_web::rt::net::TcpSocket;
 use actix_web::{App, HttpServer, web};
 
-use super::serve::{Shared, answer};
+use super::serve::{Connection, Shared, answer};
 use super::service::Service;
 
 const LONGEST_STOP: Duration = Duration::from_secs(2);
@@ -76,9 +76,10 @@ impl Ports {
         };
         let server = HttpServer::new(app)
             .workers(1)
+            .on_connect(|_, data| drop(data.insert(Connection::default())))
             .disable_signals()
             .tcp_nodelay(true)
-            // Never close an idle connection: a write that raced the close would look lost.
+            // An idle connection closes only under `Fault::short_keep_alive`, so that no test meets that by chance.
             .keep_alive(KeepAlive::Os)
             .client_request_timeout(Duration::ZERO)
             // Drops the handler when its caller hangs up, which is how that is noticed.

@@ -1,16 +1,20 @@
 //! One request's way through the sandbox: note it, check it, apply any fault, act, reply.
 
+use std::cell::Cell;
 use std::future::pending;
-use std::io;
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::Date;
+use actix_web::http::header::{CONTENT_ENCODING, Date};
 use actix_web::{HttpRequest, HttpResponse, rt};
 use bytes::Bytes;
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use futures_util::{StreamExt, stream};
+use serde_json::Value;
 
 use super::call::Call;
 use super::diary::Diary;
@@ -60,14 +64,23 @@ impl Shared {
     }
 }
 
+/// What is known of one TCP connection.
+#[derive(Default)]
+pub struct Connection {
+    is_used: Cell<bool>,
+}
+
 pub async fn answer(shared: Shared, service: Service, request: HttpRequest, body: Bytes) -> HttpResponse {
     let mut call = Call::new(&request, &body, shared.now(service));
+    let is_reused = request.conn_data::<Connection>().is_some_and(|connection| connection.is_used.replace(true));
     let (admitted, strike, entry) = {
         let State { network, faults, journal, .. } = &mut *shared.lock();
         let admitted = service.admit(network, journal, &mut call);
         let entry = journal.note(&call.request);
-        (admitted, faults.strike(&call.request), entry)
+        (admitted, faults.strike(&call.request, is_reused), entry)
     };
+    let accepts_gzip = call.header("accept-encoding").is_some_and(|encodings| encodings.contains("gzip"));
+    let gzipped = accepts_gzip && strike.as_ref().is_some_and(|strike| strike.gzipped);
     let caller = Caller { shared: shared.clone(), entry };
     let work = Work { shared: shared.clone(), service, call, admitted };
     let reply = match strike {
@@ -75,7 +88,7 @@ pub async fn answer(shared: Shared, service: Service, request: HttpRequest, body
         // In a task of its own, because a real service goes on working after its caller has hung up.
         Some(strike) => rt::spawn(work.spoil(strike)).await.ok(),
     };
-    respond(reply.unwrap_or_else(Reply::dropped), shared.now(service), caller).await
+    respond(reply.unwrap_or_else(Reply::dropped), gzipped, shared.now(service), caller).await
 }
 
 struct Work {
@@ -101,25 +114,38 @@ impl Work {
     async fn spoil(self, strike: Strike) -> Reply {
         if strike.after_effect {
             let reply = self.act();
-            interfere(strike).await.unwrap_or(reply)
+            interfere(strike, || reply).await
         } else {
-            interfere(strike).await.unwrap_or_else(|| self.act())
+            interfere(strike, || self.act()).await
         }
     }
 }
 
-/// Waits as the fault says, or gives the reply that replaces the route's.
-async fn interfere(strike: Strike) -> Option<Reply> {
+/// Delays, replaces or changes the route's own reply, as the fault says.
+async fn interfere(strike: Strike, own_reply: impl FnOnce() -> Reply) -> Reply {
     strike.handle.count_arrival();
     match strike.action {
         Action::Delay(delay) => rt::time::sleep(delay).await,
         Action::Hold => strike.handle.released().await,
-        Action::Replace(reply) => return Some(reply),
+        Action::Replace(reply) => return reply,
+        Action::Amend(status, fields) => return amended(own_reply(), fields).under(status),
     }
-    None
+    own_reply()
 }
 
-async fn respond(reply: Reply, now: Time, caller: Caller) -> HttpResponse {
+fn amended(reply: Reply, fields: Value) -> Reply {
+    let (Ok(Value::Object(mut body)), Value::Object(fields)) = (reply.body.parse(), fields) else { return reply };
+    body.extend(fields);
+    Reply { body: Value::Object(body).to_string(), ..reply }
+}
+
+fn gzip(body: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    GzEncoder::new(body, Compression::fast()).read_to_end(&mut packed).expect("memory can be read and written");
+    packed
+}
+
+async fn respond(reply: Reply, gzipped: bool, now: Time, caller: Caller) -> HttpResponse {
     let mut response = HttpResponse::build(StatusCode::from_u16(reply.status).unwrap_or(StatusCode::BAD_GATEWAY));
     response.insert_header(Date((SystemTime::UNIX_EPOCH + now.since(Time::default())).into()));
     for header in reply.headers {
@@ -127,6 +153,10 @@ async fn respond(reply: Reply, now: Time, caller: Caller) -> HttpResponse {
     }
     let body = Bytes::from(reply.body);
     let chunks = match reply.ending {
+        Ending::Complete if gzipped => {
+            caller.stayed();
+            return response.insert_header((CONTENT_ENCODING, "gzip")).body(gzip(&body));
+        }
         Ending::Complete => {
             caller.stayed();
             return response.body(body);

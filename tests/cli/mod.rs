@@ -14,6 +14,7 @@ mod ledger;
 mod observing;
 #[cfg(unix)]
 mod postgres;
+mod proxy;
 mod settings;
 mod usage;
 

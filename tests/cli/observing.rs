@@ -3,16 +3,18 @@
 use std::net::TcpListener;
 
 use hub_mcp::sandbox::Fault;
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::cli::process::{Process, eventually, send_to_bram};
-use crate::support::{Client, setup};
+use crate::support::{Client, Site, World, hub_mcp, setup};
+
+/// The tests' other servers take their ports on 127.0.0.1, so one that is free here stays free.
+const HOST: &str = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
 
 #[tokio::test]
 async fn metrics_count_what_happened_and_name_nobody() {
-    // The tests' other servers take their ports on 127.0.0.1, so this one stays free.
-    let host = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
-    let address = TcpListener::bind((host, 0)).unwrap().local_addr().unwrap();
+    let address = TcpListener::bind((HOST, 0)).unwrap().local_addr().unwrap();
     let setup =
         setup().set("METRICS_ADDRESS", address).set("REFRESH_GRACE_SECONDS", 0).set("RATE_LIMIT_READ_PER_MINUTE", 1);
     let process = Process::serve(&setup);
@@ -63,6 +65,27 @@ async fn a_replys_request_id_finds_its_log_lines() {
     assert_eq!(line["request_id"], reply.header("x-request-id").unwrap());
     assert_ne!(site.get("/nowhere").await.header("x-request-id").unwrap(), line["request_id"]);
     assert!(process.line("stdout", "\"audit\"").await.contains(r#""outcome":"unknown""#));
+}
+
+#[tokio::test]
+async fn a_line_has_its_request_id_under_any_filter_and_in_either_format() {
+    for (filter, format) in [("error", "json"), ("off,hub_mcp::upstream=warn", "json"), ("error", "text")] {
+        let world = World::start().await;
+        // The line that gives the address is not logged at these levels.
+        let port = TcpListener::bind((HOST, 0)).unwrap().local_addr().unwrap().port();
+        let setup = world.server.setup.clone().set("RUST_LOG", filter).set("LOG_FORMAT", format);
+        let process = Process::spawn(&mut hub_mcp(&setup.set("BIND_ADDRESS", HOST).set("PORT", port), &["serve"]));
+        let site = Site { address: format!("{HOST}:{port}").parse().unwrap(), ..world.site.clone() };
+        eventually(async || site.request(Method::GET, "/readyz").send().await.ok()).await.unwrap();
+        let ada = world.site.connect(&world.ada).await.at(&site);
+        world.sandbox.fault("GET /user/hubs", Fault::error(401, "Wrong private api key"));
+
+        let reply = ada.call("hubs_list", json!({})).await.0;
+
+        let id = reply.header("x-request-id").unwrap();
+        let field = if format == "json" { format!(r#""request_id":"{id}""#) } else { format!("request_id={id}") };
+        assert!(process.line("stderr", "a service failed").await.contains(&field), "{filter} {format}");
+    }
 }
 
 #[tokio::test]

@@ -54,6 +54,7 @@ impl Story {
             dropped_after: 0.06,
             error_after: 0.05,
             rubbish: 0.05,
+            contradictory: 0.05,
         };
         for route in [MEMBER_SEND, AGENT_SEND] {
             sandbox.fault(route, Fault::random(seed, odds));

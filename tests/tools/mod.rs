@@ -16,4 +16,5 @@ mod renewal;
 mod schemas;
 mod seat;
 mod switches;
+mod transport;
 mod zeke;
