@@ -3,6 +3,7 @@
 // A test's helpers may panic.
 #![allow(clippy::unwrap_used)]
 
+mod architecture;
 mod cli;
 mod faults;
 mod money;

@@ -76,7 +76,9 @@ impl Ports {
         };
         let server = HttpServer::new(app)
             .workers(1)
-            .on_connect(|_, data| drop(data.insert(Connection::default())))
+            .on_connect(|_, data| {
+                data.insert(Connection::default());
+            })
             .disable_signals()
             .tcp_nodelay(true)
             // An idle connection closes only under `Fault::short_keep_alive`, so that no test meets that by chance.

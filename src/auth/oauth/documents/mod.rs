@@ -4,6 +4,7 @@
 
 mod address;
 mod document;
+mod error;
 mod fetch;
 #[cfg(test)]
 mod tests;
@@ -18,28 +19,15 @@ use tokio::sync::Semaphore;
 
 pub use self::url::DocumentUrl;
 pub use document::Document;
+pub use error::DocumentError;
 pub use fetch::{Internet, Network, fetch};
 
-use crate::auth::limits::{Limit, Limited, Limiter};
+use crate::auth::limits::{Limit, Limiter};
 use crate::context::Context;
 use crate::domain::Time;
 
 /// Each is at most 64 KiB.
 const MAX_CACHED: u64 = 256;
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum DocumentError {
-    #[error("client_id is not usable as a document's URL: it {0}")]
-    BadUrl(&'static str),
-    #[error("the client's document could not be fetched: {0}")]
-    Unfetchable(String),
-    #[error("the client's document is not valid: {0}")]
-    Invalid(&'static str),
-    #[error("too many client documents are being fetched")]
-    Busy,
-    #[error(transparent)]
-    Limited(#[from] Limited),
-}
 
 #[derive(Clone)]
 struct Kept {
