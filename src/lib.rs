@@ -69,5 +69,5 @@ mod secrets;
 pub mod sandbox;
 
 pub use cli::run;
-pub use domain::{HubId, Principal, PrincipalKind, Scope, ToolError};
+pub use domain::{Audience, HubId, Principal, PrincipalKind, Scope, ToolError};
 pub use tools::{About, Call, Kind, Registry, Tool};

@@ -28,7 +28,7 @@ use tempfile::TempDir;
 pub use crate::auth::oauth::documents::Network;
 pub use crate::domain::{Clock, Time};
 
-use crate::actions::ledger;
+use crate::actions::{adopt_legacy_writes, reconcile, settle};
 use crate::auth::credentials::Identity;
 use crate::auth::oauth::headless::{self, Headless};
 use crate::config::{Settings, Sources};
@@ -79,6 +79,7 @@ impl Setup {
         let settings = Settings::read(sources, &registry.names()).expect("usable settings");
         let templates = Templates::load(&settings, false).expect("usable templates");
         let cx = Context::open(settings, self.clock.clone(), io::sink()).await.expect("a usable database");
+        adopt_legacy_writes(&cx).await.expect("the writes of 0.1.0 are moved");
         let parts = Parts { registry, templates, listener, network: self.network.clone() };
         let server = Server::start(cx.clone(), parts).await.expect("the server starts");
         let http =
@@ -146,9 +147,11 @@ impl TestServer {
         }
     }
 
-    /// Does now, by the test's clock, what the server does on a timer: records lapsed writes, and removes dead rows.
+    /// Does now, by the test's clock, what the server does on a timer: records lapses, looks for unknown sends,
+    /// and removes dead rows.
     pub async fn run_jobs(&self) {
-        ledger::record_lapses(&self.cx).await.expect("lapses are recorded");
+        settle::record_lapses(&self.cx).await.expect("lapses are recorded");
+        reconcile::check_due_sends(self.server.auth()).await.expect("unknown sends are looked for");
         self.cx.store.clean_up(self.cx.now(), self.cx.settings.lifetimes.retention, drop).await.expect("dead rows go");
     }
 

@@ -1,61 +1,8 @@
 //! Checks the audit chain.
 
-use std::sync::Arc;
-
-use futures_util::future::BoxFuture;
-
 use crate::context::Context;
-use crate::domain::WriteState;
 use crate::secrets::Digest;
-pub use crate::store::AuditEntry;
-use crate::store::{self, AuditRecord, CHAIN_ORIGIN, Tx, Write};
-
-impl AuditEntry {
-    pub(super) fn of(write: &Write, outcome: &'static str, result: &str) -> Self {
-        Self {
-            tool: write.tool.clone(),
-            outcome,
-            principal: write.principal,
-            arguments: write.arguments,
-            result: result.into(),
-        }
-    }
-
-    pub(super) fn of_state(write: &Write) -> Self {
-        Self::of(write, write.state.name(), write.result.as_deref().unwrap_or_default())
-    }
-}
-
-/// Commits a change together with the entry that it gives, if any.
-pub(super) async fn commit<T, F>(cx: &Arc<Context>, change: F) -> store::Result<T>
-where
-    T: Send + 'static,
-    F: for<'a> FnOnce(&'a Context, &'a Tx) -> BoxFuture<'a, store::Result<(T, Option<AuditEntry>)>> + Send + 'static,
-{
-    let shared = cx.clone();
-    let transaction = cx.store.write(move |tx| async move {
-        let (value, entry) = change(&shared, &tx).await?;
-        entry.into_iter().for_each(|entry| tx.audit(entry));
-        Ok(value)
-    });
-    transaction.await
-}
-
-/// Stores a write's new state and audits it, if the write is still in one of the states `from`.
-pub(super) async fn transition(
-    cx: &Arc<Context>,
-    write: Write,
-    from: &'static [WriteState],
-    entry: AuditEntry,
-) -> store::Result<bool> {
-    commit(cx, move |_, tx| {
-        Box::pin(async move {
-            let moved = tx.move_write(&write, from).await?;
-            Ok((moved, moved.then_some(entry)))
-        })
-    })
-    .await
-}
+use crate::store::{AuditRecord, CHAIN_ORIGIN};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Break {

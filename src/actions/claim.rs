@@ -2,175 +2,149 @@
 
 use std::time::Duration;
 
-use super::audit::AuditEntry;
-use super::lifecycle::{enter, state_at};
-use super::mandate::{Mandate, MandateViolation, Similar, check_similar};
-use super::send::Receipt;
-use crate::auth::Caller;
+use super::intent::{self, Intent};
+use super::judge::{Verdict, judge};
+use super::permission::authorize;
+use super::{Details, Plan};
 use crate::context::Context;
-use crate::domain::{HOUR, HubId, Id, Scopes, Time, ToolError, Transfer, WriteState};
+use crate::domain::{ActionState, DAY, Id, MINUTE, Time, ToolError};
 use crate::secrets::Purpose;
-use crate::store::{self, Connection, Db, Grant, LedgerEntry, Tx, Write, WriteStanding};
+use crate::store::{self, Action, Grant, KeyHolder, Tx, WriteStanding};
 
-const TIME_TO_APPROVE: Duration = HOUR;
-
-/// A write that a caller wants made.
-pub struct Intent {
-    pub caller: Caller,
-    pub tool: &'static str,
-    pub scopes: Scopes,
-    /// In one spelling, however the client wrote them.
-    pub arguments: String,
-    pub key: Option<String>,
-    pub spend: Option<Spend>,
-}
-
-pub struct Spend {
-    pub transfer: Transfer,
-    /// The caller means to send the same again.
-    pub repeat: bool,
-}
+const TIME_TO_APPROVE: Duration = DAY;
+/// For this long after an approval, the same call is taken for a question about it.
+const AFTER_APPROVAL: Duration = MINUTE.saturating_mul(10);
+/// A HubID may make this many times one connection's writes.
+const CONNECTIONS_WORTH: i64 = 3;
 
 pub enum Claim {
-    /// The write may now be made, once.
-    Granted(Write),
-    /// A send that waits for the member.
-    Held(Write),
-    /// The key belongs to this earlier call.
-    Duplicate(Write),
-    Refused(ToolError),
+    /// Stored as in flight, as held, or as refused by a rule.
+    New(Box<Action>, Box<Details>),
+    /// This call is an earlier one again.
+    Duplicate(Box<Action>),
+    /// Nothing was stored.
+    Rejected(ToolError),
 }
 
-pub async fn claim(cx: &Context, tx: &Tx, intent: Intent) -> store::Result<(Claim, Option<AuditEntry>)> {
-    let session = &intent.caller.session;
-    // Until the commit, nothing else can take this HubID's keys or read the sum that its caps are checked against.
-    tx.lock(session.principal.hubid).await?;
+/// A plan whose look-ups failed still comes here, since a duplicate is answered without them.
+pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, ToolError>) -> store::Result<Claim> {
+    let standing = match admit(cx, tx, &intent).await? {
+        Ok(standing) => standing,
+        Err(error) => return Ok(Claim::Rejected(error)),
+    };
     let now = cx.now();
-    let standing = tx.count_write(session.id, intent.caller.token, intent.tool, now).await?;
-    let connection = match admit(cx, standing, intent.scopes, now) {
-        Ok(connection) => connection,
-        Err(refusal) => return Ok((Claim::Refused(refusal), None)),
-    };
+    let mut action = new_action(cx, &intent, plan.as_ref().ok(), &standing.connection.grant, now);
 
-    let mut write = new_write(cx, &intent, now);
-    let refuse = |write: &Write, why: String| {
-        let entry = AuditEntry::of(write, WriteState::Refused.name(), &why);
-        Ok((Claim::Refused(ToolError::Refused(why)), Some(entry)))
-    };
-    if let Some(earlier) = holder_of_key(tx, &write, now).await? {
-        if earlier.arguments != write.arguments {
-            let why = "This idempotency_key was already used with other arguments. This call did nothing: \
-                       a new action needs a new key.";
-            return refuse(&write, why.into());
+    if let Some(key) = action.key_digest
+        && let Some(KeyHolder { action: earlier, bound_arguments }) = tx.key_holder(key).await?
+    {
+        if bound_arguments == action.arguments {
+            return duplicate(cx, tx, &action, earlier);
         }
-        let entry = AuditEntry::of(&write, "replayed", earlier.result.as_deref().unwrap_or_default());
-        return Ok((Claim::Duplicate(earlier), Some(entry)));
-    }
-    if let Some(spend) = intent.spend {
-        match reserve(cx, tx, &connection.grant, spend, now).await? {
-            Ok(entry) => write.send = Some(entry),
-            Err(refusal) => return refuse(&write, format!("{refusal} This call moved nothing.")),
-        }
+        let why = "This idempotency_key was already used with other arguments. This call did nothing: \
+                   a new action needs a new key.";
+        tx.audit(action.audit_entry(ActionState::Refused.name(), why.into()));
+        return Ok(Claim::Rejected(ToolError::Refused(why.into())));
     }
 
-    if let Some(send) = write.send.as_ref().filter(|send| send.needs_approval) {
-        let receipt = Receipt::awaiting_member(&send.transfer, cx.settings.url(&format!("/approvals/{}", write.id)));
-        enter(&mut write, WriteState::AwaitingMember, now + TIME_TO_APPROVE, Some(receipt.to_json()));
-        tx.add_write(&write).await?;
-        let entry = AuditEntry::of_state(&write);
-        return Ok((Claim::Held(write), Some(entry)));
+    let similar = match (&action.send, &plan) {
+        (Some(send), _) => tx.sends_like(&action, send, now).await?,
+        (None, Ok(Plan { one_at_a_time: true, .. })) => tx.open_actions(action.principal.hubid).await?,
+        (None, _) => tx.held_like(&action).await?,
+    };
+    if let Some(twin) = similar.iter().find(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now)) {
+        if let Some(key) = action.key_digest {
+            tx.add_alias(key, action.arguments, twin.id, now).await?;
+        }
+        return duplicate(cx, tx, &action, twin.clone());
     }
-    enter(&mut write, WriteState::InFlight, now + cx.write_deadline(), None);
-    tx.add_write(&write).await?;
-    Ok((Claim::Granted(write), None))
+
+    let plan = match plan {
+        Ok(plan) => plan,
+        Err(error) => return Ok(Claim::Rejected(error)),
+    };
+    let mut details = Details::new(&plan, intent.arguments, intent.key);
+    let (state, ends_at) = match judge(cx, tx, &standing, &action, &plan, &mut details, &similar).await? {
+        Verdict::Go => (ActionState::InFlight, now + cx.write_deadline()),
+        Verdict::Hold(reason) => {
+            action.hold_reason = Some(reason);
+            (ActionState::AwaitingMember, now + TIME_TO_APPROVE)
+        }
+        Verdict::Refuse(why) => {
+            // It never had a place under the caps, so it is no part of the ledger.
+            action.send = None;
+            details.failure = Some(why);
+            (ActionState::Refused, now)
+        }
+    };
+    let report = details.report(cx, action.id);
+    Ok(Claim::New(tx.start_action(action, state, ends_at, report).await?.into(), details.into()))
 }
 
-/// The store has the last word on a write: this process's memory may be a second behind.
-fn admit(cx: &Context, standing: Option<WriteStanding>, scopes: Scopes, now: Time) -> Result<Connection, ToolError> {
-    let standing = standing.ok_or(ToolError::SignedOut)?;
-    if standing.tokens == 0 || !standing.connection.serves(&cx.settings.resource, now) {
-        return Err(ToolError::SignedOut);
-    }
-    if standing.kill_switches > 0 {
-        return Err(ToolError::NoSuchTool);
-    }
-    if (standing.connection.held_scopes(cx.settings.enabled_scopes) & scopes).is_empty() {
-        return Err(ToolError::MissingScope);
-    }
-    if standing.write_count > cx.settings.per_minute.writes.into() {
-        cx.metrics.rate_limited("writes");
-        return Err(ToolError::RateLimited(now.seconds_left_of_minute()));
-    }
-    Ok(standing.connection)
+/// Takes the HubID's lock, checks the right to write, and counts the call against both limits.
+async fn admit(cx: &Context, tx: &Tx, intent: &Intent) -> store::Result<Result<WriteStanding, ToolError>> {
+    let session = &intent.caller.session;
+    let hubid = session.principal.hubid;
+    let by_hubid = tx.count_hubid_writes(hubid, 1, cx.now()).await?;
+    let now = cx.now();
+    let standing = tx.write_standing(session.id, Some(intent.caller.token), intent.tool, now).await?;
+    let with_live_token = standing.filter(|standing| standing.tokens > 0);
+    let limit = i64::from(cx.settings.per_minute.writes);
+    let error = match authorize(cx, with_live_token, intent.tool, intent.scopes, now) {
+        Ok(standing) if standing.write_count <= limit && by_hubid <= CONNECTIONS_WORTH * limit => {
+            return Ok(Ok(standing));
+        }
+        Ok(_) => {
+            cx.metrics.rate_limited("writes");
+            ToolError::RateLimited(now.seconds_left_of_minute())
+        }
+        Err(forbidden) => forbidden.into(),
+    };
+    // One connection that keeps being refused must not use up the share of the others.
+    tx.count_hubid_writes(hubid, -1, now).await?;
+    Ok(Err(error))
 }
 
-fn new_write(cx: &Context, Intent { caller, tool, arguments, key, .. }: &Intent, now: Time) -> Write {
-    let principal = caller.session.principal;
-    let digest_of_key =
-        |key: &String| cx.digests.digest(Purpose::IdempotencyKey, &[&principal.hubid.to_string(), tool, key]);
-    Write {
+fn new_action(cx: &Context, intent: &Intent, plan: Option<&Plan>, grant: &Grant, now: Time) -> Action {
+    let Intent { tool, scopes, arguments, key, .. } = intent;
+    let transfer = plan.and_then(|plan| plan.transfer.as_ref());
+    let recipient = plan.and_then(|plan| plan.audience.0.first());
+    Action {
         id: Id::generate(),
         tool: (*tool).into(),
-        principal,
-        connection_id: caller.session.id,
-        key_digest: key.as_ref().map(digest_of_key),
-        arguments: cx.digests.digest(Purpose::AuditField, &[arguments, key.as_deref().unwrap_or_default()]),
-        state: WriteState::InFlight,
-        result: None,
-        created_at: now,
-        ends_at: now,
-        expires_at: None,
-        send: None,
-    }
-}
-
-/// The earlier write that holds this one's key. One whose time is up lets go of it.
-async fn holder_of_key(tx: &Tx, write: &Write, now: Time) -> store::Result<Option<Write>> {
-    let Some(key) = write.key_digest else { return Ok(None) };
-    match tx.write_by_key(key).await? {
-        Some(earlier) if earlier.expires_at.is_some_and(|expiry| expiry <= now) => {
-            tx.free_key(earlier.id).await.map(|()| None)
-        }
-        earlier => Ok(earlier),
-    }
-}
-
-async fn reserve(
-    cx: &Context,
-    db: &Db,
-    grant: &Grant,
-    spend: Spend,
-    now: Time,
-) -> store::Result<Result<LedgerEntry, MandateViolation>> {
-    let Spend { transfer, repeat } = spend;
-    let mandate = Mandate { operator: cx.settings.caps, own: grant.choices.limits };
-    let usage = db.usage(grant.principal.hubid, Some(grant.id), now).await?;
-    let similar = similar_sends(db, grant.principal.hubid, &transfer, now).await?;
-    if let Err(refusal) = check_similar(&similar, repeat, now).and(mandate.check_caps(transfer.amount, usage)) {
-        return Ok(Err(refusal));
-    }
-    Ok(Ok(LedgerEntry {
-        needs_approval: mandate.needs_approval(grant.principal.kind, transfer.amount, usage),
-        transfer,
+        scopes: *scopes,
+        principal: grant.principal,
+        connection_id: grant.id,
         owner: grant.owner,
         client_name: grant.client.client_name.clone(),
-        counts_until: now,
-    }))
+        client_claim: grant.client.client_claim.clone(),
+        key_digest: key.as_ref().map(|key| intent::key_digest(cx, grant.principal.hubid, tool, key)),
+        arguments: cx.digests.digest(Purpose::AuditField, &[arguments, key.as_deref().unwrap_or_default()]),
+        fingerprint: intent::fingerprint(cx, tool, arguments, transfer),
+        sealed: None,
+        state: ActionState::InFlight,
+        hold_reason: None,
+        cancellation: None,
+        created_at: now,
+        approved_at: None,
+        ends_at: now,
+        send: transfer.map(|transfer| intent::ledger_entry(cx, transfer, recipient)),
+    }
 }
 
-pub(super) async fn similar_sends(
-    db: &Db,
-    hubid: HubId,
-    transfer: &Transfer,
-    now: Time,
-) -> store::Result<Vec<Similar>> {
-    let describe = |earlier: Write| Similar {
-        id: earlier.id,
-        state: state_at(&earlier, now),
-        same_purpose: earlier.send.is_some_and(|send| send.transfer.purpose == transfer.purpose),
-        created_at: earlier.created_at,
-        ended_at: earlier.ends_at,
-    };
-    let sends = db.sends_like(hubid, transfer, now).await?;
-    Ok(sends.into_iter().map(describe).collect())
+/// Whether a call, under another key or none, asks again for an action that is held or was just approved.
+fn is_twin(action: &Action, plan: Option<&Plan>, earlier: &Action, now: Time) -> bool {
+    let is_meant_again = plan.and_then(|plan| plan.transfer.as_ref()).is_some_and(|transfer| transfer.repeat);
+    if earlier.fingerprint != action.fingerprint || is_meant_again {
+        return false;
+    }
+    let state = earlier.state_at(now);
+    let is_just_approved = earlier.approved_at.is_some_and(|at| now < at + AFTER_APPROVAL) && state.may_take_effect();
+    let is_in_the_way = state == ActionState::InFlight && plan.is_some_and(|plan| plan.one_at_a_time);
+    is_in_the_way || (earlier.connection_id == action.connection_id && (earlier.is_waiting(now) || is_just_approved))
+}
+
+fn duplicate(cx: &Context, tx: &Tx, call: &Action, earlier: Action) -> store::Result<Claim> {
+    tx.audit(call.audit_entry("replayed", Details::of(cx, &earlier)?.outcome().into()));
+    Ok(Claim::Duplicate(earlier.into()))
 }

@@ -7,6 +7,7 @@ use std::{fs, io};
 use anyhow::{Context as _, bail, ensure};
 
 use super::output::Output;
+use crate::actions::adopt_legacy_writes;
 use crate::config::{Settings, SettingsError, Sources};
 use crate::context::Context;
 use crate::domain::Clock;
@@ -51,7 +52,9 @@ impl Invocation {
 
     pub async fn open_with(&mut self, settings: Settings) -> anyhow::Result<Arc<Context>> {
         self.log_flush = Some(logs::start(&settings));
-        Ok(self.opened.insert(Context::open(settings, Clock::default(), io::stdout()).await?).clone())
+        let cx = self.opened.insert(Context::open(settings, Clock::default(), io::stdout()).await?).clone();
+        adopt_legacy_writes(&cx).await.context("cannot finish upgrading the database")?;
+        Ok(cx)
     }
 
     pub async fn close(&mut self) {

@@ -3,10 +3,11 @@ use std::io::{self, Write as _};
 use serde_json::{Value, json};
 
 use super::Invocation;
-use crate::actions::ledger::{self, SettleError};
-use crate::actions::state_at;
-use crate::domain::Time;
-use crate::store::Write;
+use crate::actions::Details;
+use crate::actions::settle::{self, SettleError};
+use crate::context::Context;
+use crate::domain::Party;
+use crate::store::{self, Action};
 
 const COLUMNS: [&str; 8] = ["id", "status", "created_at", "principal", "from", "to", "amount", "purpose"];
 
@@ -42,11 +43,7 @@ impl Sends {
         match self {
             Self::List { unknown: true } => {
                 let sends = cx.store.unknown_sends(now).await?;
-                invocation.output.list(
-                    sends.iter().filter_map(|write| describe(write, now)).collect(),
-                    &COLUMNS,
-                    "No send is unknown.",
-                )
+                invocation.output.list(describe_all(&cx, &sends)?, &COLUMNS, "No send is unknown.")
             }
             Self::List { unknown: false } => {
                 let (mut listing, mut after) = (invocation.output.listing(&COLUMNS, "There are no sends."), None);
@@ -54,12 +51,12 @@ impl Sends {
                     && let Some(last) = page.last()
                 {
                     after = Some(last.id);
-                    listing.add(page.iter().filter_map(|write| describe(write, now)).collect())?;
+                    listing.add(describe_all(&cx, &page)?)?;
                 }
                 listing.finish()
             }
             Self::Settle { id, sent, .. } => {
-                ledger::settle(&cx, id.parse().or(Err(SettleError::NoSuchSend))?, sent).await?;
+                settle::by_operator(&cx, id.parse().map_err(|_| SettleError::NoSuchSend)?, sent).await?;
                 // Standard output has the audit line.
                 let effect = if sent { "sent: it stays counted" } else { "not sent: its amount is freed" };
                 Ok(writeln!(io::stderr(), "Settled as {effect}.")?)
@@ -68,22 +65,26 @@ impl Sends {
     }
 }
 
-fn describe(write: &Write, now: Time) -> Option<Value> {
-    let send = write.send.as_ref()?;
-    let to = &send.transfer.recipient;
-    Some(json!({
-        "id": write.id,
-        "status": state_at(write, now).send_status(),
-        "created_at": write.created_at,
-        "ends_at": write.ends_at,
-        "principal": write.principal.kind,
-        "from": write.principal.hubid,
-        "to": to.user().map_or_else(|| json!(to.email()), Value::from),
-        "amount": send.transfer.amount,
-        "purpose": send.transfer.purpose,
-        "idempotency_key": send.transfer.key,
-        "connection_id": write.connection_id,
-        "client_name": send.client_name,
-        "audit_arguments": write.arguments.to_string(),
+fn describe_all(cx: &Context, sends: &[Action]) -> store::Result<Vec<Value>> {
+    sends.iter().map(|send| describe(cx, send)).collect()
+}
+
+fn describe(cx: &Context, action: &Action) -> store::Result<Value> {
+    let details = Details::of(cx, action)?;
+    let send = action.send.clone().unwrap_or_default();
+    Ok(json!({
+        "id": action.id,
+        "status": action.status_at(cx.now()),
+        "created_at": action.created_at,
+        "ends_at": action.ends_at,
+        "principal": action.principal.kind,
+        "from": action.principal.hubid,
+        "to": send.recipient.map_or_else(|| json!(details.recipient().and_then(Party::address)), Value::from),
+        "amount": send.amount,
+        "purpose": details.transfer.as_ref().map(|transfer| &transfer.purpose),
+        "idempotency_key": details.key,
+        "connection_id": action.connection_id,
+        "client_name": action.client_name,
+        "audit_arguments": action.arguments.to_string(),
     }))
 }

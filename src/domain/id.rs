@@ -9,6 +9,9 @@ use uuid::Uuid;
 pub struct Id(Uuid);
 
 impl Id {
+    /// Later than any other.
+    pub const LAST: Self = Self(Uuid::max());
+
     pub fn generate() -> Self {
         Self(Uuid::now_v7())
     }

@@ -58,6 +58,28 @@ impl ToolError {
         Self::Unknown("Do not repeat this call. Its outcome is unknown: it may have gone through.".into())
     }
 
+    /// A write that has not ended yet.
+    pub(crate) fn still_in_flight() -> Self {
+        let text = "Do not repeat this call under a new key: actions_list gives its outcome. \
+                    It is still in flight, and may have gone through.";
+        Self::Unknown(text.into())
+    }
+
+    /// What went wrong, without the advice, which may not hold for whoever reads it later.
+    pub(crate) fn cause(&self) -> String {
+        use ToolError::*;
+        match self {
+            BadArgument(text) => format!("{text}."),
+            Refused(text) | NotFound(text) | Unknown(text) => text.clone(),
+            Declined { service, reason } => format!("{service} refused: {reason:?}."),
+            RateLimited(seconds) => format!("Too many requests were being made, and the wait was {seconds} seconds."),
+            Outage(service) => format!("{service} was not answering properly."),
+            Unreadable(service) => format!("{service} answered in a shape that this connector cannot read."),
+            SignedOut => "Hub Culture no longer accepts this connection's sign-in.".into(),
+            MissingScope | NoSuchTool | StoreDown | Internal => "The connector could not make the call.".into(),
+        }
+    }
+
     /// An id or a name that leads nowhere.
     pub fn not_found() -> Self {
         Self::NotFound("Not found, and nothing was done.".into())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 
-use crate::actions::ledger;
+use crate::actions::{reconcile, settle};
 use crate::auth::Auth;
 use crate::auth::limits::Limiter;
 use crate::domain::MINUTE;
@@ -23,12 +23,15 @@ pub fn start(auth: &Arc<Auth>, limiter: &Arc<Limiter>) -> JoinSet<()> {
     jobs.spawn(every(Duration::from_secs(5), "record last use", auth.clone(), |it| async move {
         it.tokens.record_last_use().await
     }));
-    jobs.spawn(every(Duration::from_secs(2), "record lapsed writes", cx.clone(), |cx| async move {
-        ledger::record_lapses(&cx).await?;
+    jobs.spawn(every(Duration::from_secs(2), "record lapsed actions", cx.clone(), |cx| async move {
+        settle::record_lapses(&cx).await?;
         if cx.settings.metrics_address.is_some() {
             cx.metrics.unknown_sends.set(cx.store.unknown_sends(cx.now()).await?.len() as i64);
         }
         Ok(())
+    }));
+    jobs.spawn(every(Duration::from_secs(2), "look for unknown sends", auth.clone(), |it| async move {
+        reconcile::check_due_sends(&it).await
     }));
     jobs.spawn(every(MINUTE, "trim memory", both, |(auth, limiter)| async move {
         auth.tokens.forget_expired();

@@ -49,9 +49,10 @@ impl Server {
         let oauth = OAuth::new(auth.clone(), limiter.clone(), Documents::new(cx.clone(), limiter.clone(), network));
         let cards = parts.templates.cards.clone();
         let registry = parts.registry.linking_cards(|card| cards.uri(card).into());
+        let gateway = Arc::new(Gateway::new(registry, auth.clone(), limiter.clone()));
         let services = Arc::new(Services {
-            mcp: Endpoint::new(Gateway::new(registry, auth.clone(), limiter.clone()), cards),
-            pages: Pages::new(oauth.clone(), parts.templates),
+            mcp: Endpoint::new(gateway.clone(), cards),
+            pages: Pages::new(oauth.clone(), gateway, parts.templates),
             oauth,
             draining: AtomicBool::new(false),
             cx: cx.clone(),
@@ -74,6 +75,10 @@ impl Server {
         let servers = [main.listen(parts.listener)?.run()].into_iter().chain(metrics);
         let listeners = servers.map(|server| (server.handle(), tokio::spawn(server))).collect();
         Ok(Self { services, listeners, jobs: jobs::start(&auth, &limiter) })
+    }
+
+    pub fn auth(&self) -> &Auth {
+        &self.services.oauth.auth
     }
 
     /// Says that it is going, and lets requests end. Closing the context then waits for writes whose callers have left.

@@ -28,9 +28,9 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(gateway: Gateway, cards: Cards) -> Self {
+    pub fn new(gateway: Arc<Gateway>, cards: Cards) -> Self {
         let identity = Identity::new(&gateway.auth.cx.settings, &cards.icon);
-        Self { gateway: gateway.into(), identity, cards }
+        Self { gateway, identity, cards }
     }
 
     pub async fn serve(&self, head: &RequestHead, payload: Payload) -> HttpResponse {

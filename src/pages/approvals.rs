@@ -1,58 +1,58 @@
-//! `/approvals/{id}`: a send that waits for its member. For anyone else there is no such page.
+//! `/approvals/{id}`: an action that waits for its guardian. For anyone else there is no such page.
 
 use minijinja::context;
 
 use super::{Page, PageError, Visit, sends, sign_in};
-use crate::actions::{approvals, state_at};
-use crate::domain::{HubId, ToolError, WriteState};
-use crate::store::{Connection, LedgerEntry, PageSession, Write};
-use crate::upstream::hubid::people::{self, User};
+use crate::actions::resume::Allow;
+use crate::actions::{DecisionError, Details, Guardian, hold, settle};
+use crate::domain::{Id, Party};
+use crate::store::PageSession;
 
 pub async fn show(visit: &Visit) -> Page {
     let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
-    let (write, send) = own_send(visit, &user).await?;
-    let now = visit.cx().now();
-    let connection = visit.cx().store.connection(write.connection_id).await?;
-    let recipient = match (&connection, send.transfer.recipient.user(), state_at(&write, now)) {
-        (Some(connection), Some(id), WriteState::AwaitingMember | WriteState::Done) => {
-            look_up(visit, connection, id).await.ok()
-        }
-        _ => None,
-    };
-    let claim = connection.and_then(|connection| connection.grant.client.client_claim);
+    let cx = visit.cx();
+    let (guardian, id) = asked_for(visit, &user)?;
+    let action = guardian.action(&cx.store, id).await?;
+    let details = Details::of(cx, &action)?;
     let variables = context! {
         account => visit.account(&user),
-        send => sends::view(&write, &send, now),
-        client_claim => claim,
-        recipient => recipient.map(|User { name, location, .. }| context! { name, location }),
+        send => sends::view(&action, &details, cx.now()),
+        client_claim => action.client_claim,
+        recipient => context! { name => details.recipient().and_then(Party::name) },
     };
     visit.render("approval.html", variables)
 }
 
-/// A second click finds the send no longer waiting, and so only shows its outcome.
+/// A second click finds the action no longer waiting, and so only shows its outcome.
 pub async fn decide(visit: &Visit) -> Page {
-    let (write, _) = own_send(visit, &visit.poster().await?).await?;
-    let page = format!("/approvals/{}", write.id);
+    let cx = visit.cx();
+    let (guardian, id) = asked_for(visit, &visit.poster().await?)?;
     match visit.params.required("decision")? {
-        "approve" => approvals::approve(&visit.oauth().auth, write).await?,
-        "deny" => approvals::deny(visit.cx(), write).await?,
+        "approve" => visit.pages.gateway.approve(guardian, id, Allow::default()).await?,
+        "allow" => {
+            let details = Details::of(cx, &guardian.action(&cx.store, id).await?)?;
+            let per_24h = visit.params.optional("allow_per_24h")?.and_then(|typed| typed.parse().ok());
+            let allow = Allow { subjects: details.audience.subjects().collect(), per_24h };
+            visit.pages.gateway.approve(guardian, id, allow).await?
+        }
+        "deny" => hold::deny(cx, guardian, id).await?,
+        "not_sent" => settle::as_not_sent(cx, guardian, id).await?,
         _ => return Err(PageError::ForeignForm),
+    };
+    visit.go_to(&format!("/approvals/{id}"))
+}
+
+fn asked_for(visit: &Visit, user: &PageSession) -> Result<(Guardian, Id), PageError> {
+    let id = visit.request.match_info().query("id").parse().ok();
+    Guardian::signed_in_as(user.principal).zip(id).ok_or(PageError::NotFound)
+}
+
+impl From<DecisionError> for PageError {
+    fn from(error: DecisionError) -> Self {
+        match error {
+            DecisionError::NotFound => Self::NotFound,
+            DecisionError::NotNow(_) => Self::Unavailable,
+            DecisionError::Store(error) => error.into(),
+        }
     }
-    visit.go_to(&page)
-}
-
-/// Only a member's send is ever held, and an agent's sign-in is never its owner.
-async fn own_send(visit: &Visit, user: &PageSession) -> Result<(Write, LedgerEntry), PageError> {
-    let id = visit.request.match_info().query("id").parse().or(Err(PageError::NotFound))?;
-    let write = visit.cx().store.write_by_id(id).await?.ok_or(PageError::NotFound)?;
-    let send = write.send.clone().filter(|send| send.needs_approval && send.owner == user.owner);
-    Ok((write, send.ok_or(PageError::NotFound)?))
-}
-
-/// The model chose the id, so the member is shown whom HubID says that it is.
-async fn look_up(visit: &Visit, connection: &Connection, recipient: HubId) -> Result<User, ToolError> {
-    let (cx, auth) = (visit.cx(), &visit.oauth().auth);
-    cx.upstream
-        .hubid
-        .data(auth.credentials.ask(&auth.credentials.session(connection)?, &people::user(recipient)).await?)
 }

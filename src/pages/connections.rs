@@ -7,9 +7,10 @@ use super::account::HOME;
 use super::choices::ChoicesForm;
 use super::notice::{Change, Notice};
 use super::{Page, PageError, Visit, apps, sends, sign_in};
+use crate::actions::Details;
 use crate::auth::narrowing;
 use crate::domain::Time;
-use crate::store::{Agent, Connection, PageSession, Selection};
+use crate::store::{ActionFilter, Agent, Connection, PageSession, Selection};
 
 pub async fn show(visit: &Visit) -> Page {
     let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
@@ -30,8 +31,11 @@ pub async fn show(visit: &Visit) -> Page {
             }
         }
     }
-    let recent = cx.store.recent_sends(user.owner).await?;
-    let used = cx.store.usage(user.principal.hubid, None, now).await?.by_hubid;
+    let recent = cx
+        .store
+        .actions(user.principal.hubid, ActionFilter { owner: Some(user.owner), ..Default::default() }, 0, 20)
+        .await?;
+    let used = cx.store.usage(user.principal.hubid, None, None, now).await?.by_hubid;
     let variables = context! {
         account => visit.account(&user),
         allowance => context! {
@@ -39,7 +43,7 @@ pub async fn show(visit: &Visit) -> Page {
             used => used.in_full(),
             left => caps.per_24h.less(used).in_full(),
         },
-        sends => recent.iter().filter_map(|write| Some(sends::view(write, write.send.as_ref()?, now))).collect::<Value>(),
+        sends => recent.iter().filter(|action| action.send.is_some()).filter_map(|action| Some(sends::view(action, &Details::of(cx, action).ok()?, now))).collect::<Value>(),
         connections,
         ..news(visit, &user).await?
     };

@@ -1,21 +1,22 @@
 use minijinja::{Value, context};
 
 use super::apps;
-use crate::actions::state_at;
-use crate::domain::Time;
-use crate::store::{LedgerEntry, Write};
+use crate::actions::Details;
+use crate::domain::{Party, Time};
+use crate::store::Action;
 
 /// A send as the pages show it.
-pub fn view(write: &Write, send: &LedgerEntry, now: Time) -> Value {
+pub fn view(action: &Action, details: &Details, now: Time) -> Value {
+    let recipient = details.recipient();
     context! {
-        id => write.id.to_string(),
-        status => state_at(write, now).send_status(),
-        amount => send.transfer.amount.in_full(),
-        to_hubid => send.transfer.recipient.user(),
-        to_email => send.transfer.recipient.email(),
-        purpose => send.transfer.purpose.clone(),
-        client => apps::name(write.connection_id, &send.client_name),
-        created_at => write.created_at.to_string(),
-        ends_at => write.ends_at.to_string(),
+        id => action.id.to_string(),
+        status => action.status_at(now),
+        amount => action.send.as_ref().map(|send| send.amount.in_full()),
+        to_hubid => recipient.and_then(Party::hubid),
+        to_email => recipient.filter(|party| party.hubid().is_none()).and_then(Party::address),
+        purpose => details.transfer.as_ref().map(|transfer| transfer.purpose.clone()),
+        client => apps::name(action.connection_id, &action.client_name),
+        created_at => action.created_at.to_string(),
+        ends_at => action.ends_at.to_string(),
     }
 }

@@ -33,9 +33,11 @@ impl fmt::Display for Digest {
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Purpose {
+    Address,
     AuditChain,
     AuditField,
     Code,
+    Fingerprint,
     Form,
     IdempotencyKey,
     Owner,

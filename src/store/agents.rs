@@ -2,8 +2,8 @@
 
 use sqlx::FromRow;
 
-use super::{Db, Result, Tx};
-use crate::domain::{AgentReport, HubId, Scopes, Time};
+use super::{Action, Db, Result, Tx};
+use crate::domain::{AgentReport, Cancellation, HubId, Scopes, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, FromRow)]
 pub struct Agent {
@@ -54,7 +54,7 @@ impl Tx {
     /// scopes.
     pub async fn record_agent(&self, hubid: HubId, report: AgentReport, now: Time) -> Result<Agent> {
         // A write takes the same lock, so it is judged wholly before this change or wholly after.
-        self.lock(hubid).await?;
+        self.lock_hubid(hubid, now).await?;
         self.run(sql!("INSERT INTO agents (hubid) VALUES ($1) ON CONFLICT DO NOTHING", hubid)).await?;
         let before = self.agent(hubid).await?.ok_or(sqlx::Error::RowNotFound)?;
         let after = before.updated_by(report);
@@ -63,6 +63,15 @@ impl Tx {
         }
         let update = "UPDATE agents SET name = $1, scopes = $2, owner_hubid = $3 WHERE hubid = $4";
         self.run(sql!(update, &after.name, after.scopes, after.owner_hubid, hubid)).await?;
+        // What one owner allowed or was asked is no business of the next.
+        if before.is_read() && after.owner_hubid != before.owner_hubid {
+            self.empty_allowed_list(hubid).await?;
+            self.cancel_waiting(hubid, Cancellation::OwnerChanged, now, |_| true).await?;
+        }
+        if let Some(scopes) = after.scopes {
+            let has_lost_scope = |action: &Action| (action.scopes & scopes).is_empty();
+            self.cancel_waiting(hubid, Cancellation::ScopeLost, now, has_lost_scope).await?;
+        }
         if before.is_read() && after.scopes != before.scopes {
             self.announce(None, now).await?;
         }

@@ -47,12 +47,8 @@ impl Store {
             "idle_expires_at",
             "ended_at IS NULL"
         );
-        let forget_send_keys = oldest!(
-            "UPDATE writes SET key_digest = NULL, result = NULL, expires_at = NULL",
-            "writes",
-            "expires_at",
-            "amount IS NOT NULL"
-        );
+        let orphaned_aliases = "DELETE FROM action_aliases
+                                WHERE created_at < $1 AND NOT EXISTS (SELECT 1 FROM actions WHERE id = action_id)";
         let steps = [
             // A code may be issued at the very end of its request, and outlive it.
             ("requests", delete!("authorizations"), (now - 5 * MINUTE).millis()),
@@ -60,8 +56,9 @@ impl Store {
             ("page_sign_ins", delete!("page_sessions"), now.millis()),
             // A device that polls late still hears that its code expired.
             ("device_codes", delete!("device_codes"), (now - DAY).millis()),
-            ("idempotency_keys", delete!("writes", "expires_at", "amount IS NULL"), now.millis()),
-            ("send_keys", forget_send_keys, now.millis()),
+            // A send is kept for ever, and so are its keys.
+            ("actions", delete!("actions", "ends_at", "amount IS NULL"), retained.millis()),
+            ("idempotency_keys", orphaned_aliases, retained.millis()),
             ("zeke_threads", delete!("zeke_threads"), now.millis()),
             ("changes", delete!("changes"), now.millis()),
             ("rate_counters", delete!("rate_counters", "minute"), now.minute()),

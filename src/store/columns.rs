@@ -9,8 +9,8 @@ use sqlx::{Any, Decode, Encode, FromRow, Row, Type};
 
 use super::{ClientOrigin, Decision, DeviceState};
 use crate::domain::{
-    AskFirst, Id, Principal, PrincipalKind, Recipient, RedirectUri, RedirectUris, Scopes, SendLimits, Time, Ven,
-    WriteState,
+    ActionState, AskFirst, Cancellation, HoldReason, Id, Principal, PrincipalKind, RedirectUri, RedirectUris, Scopes,
+    SendLimits, Time, Ven,
 };
 use crate::secrets::{Digest, Sealed, SecretHash};
 
@@ -49,7 +49,7 @@ macro_rules! named_columns {
     ($($ours:ty),*) => { $(column!($ours as String, |value| <&str>::from(value).into(), |name| Ok(name.parse()?));)* };
 }
 
-named_columns!(AskFirst, ClientOrigin, Decision, DeviceState, PrincipalKind, WriteState);
+named_columns!(AskFirst, ClientOrigin, Decision, DeviceState, PrincipalKind, ActionState, Cancellation, HoldReason);
 column!(Time as i64, |time| time.millis(), |millis| Ok(Time::from_millis(millis)));
 column!(Ven as i64, |amount| amount.hundredths(), |hundredths| Ok(Ven::from_hundredths(hundredths)));
 column!(Id as String, Id::to_string, |text| Ok(text.parse()?));
@@ -57,9 +57,6 @@ column!(Scopes as String, Scopes::to_string, |text| Ok(Scopes::named_in(&text)))
 column!(RedirectUri as String, RedirectUri::to_string, |text| Ok(text.parse()?));
 column!(RedirectUris as String, RedirectUris::to_string, |text| {
     Ok(RedirectUris(text.split_whitespace().map(RedirectUri::from_str).collect::<Result<_, _>>()?))
-});
-column!(Recipient as String, Recipient::to_string, |text| {
-    Ok(text.parse().map_or(Recipient::Email(text), Recipient::User))
 });
 column!(SecretHash as String, |hash| hash.0.clone(), |text| Ok(SecretHash(text)));
 column!(Digest as Vec<u8>, |digest| digest.0.into(), |bytes| Ok(Digest(bytes.as_slice().try_into()?)));

@@ -2,8 +2,8 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::{Db, Result, Tx};
-use crate::domain::{AskFirst, HubId, Id, Principal, Scopes, SendLimits, Time};
+use super::{Action, Db, Result, Tx};
+use crate::domain::{AskFirst, Cancellation, HubId, Id, Principal, Scopes, SendLimits, Time};
 use crate::secrets::{Digest, Sealed};
 
 /// Two statements that each take many rows, in no fixed order, would deadlock.
@@ -198,10 +198,14 @@ impl Tx {
             id,
         ))
         .await?;
+        if let Some(connection) = self.connection(id).await? {
+            let has_lost_scope = |action: &Action| action.connection_id == id && (action.scopes & scopes).is_empty();
+            self.cancel_waiting(connection.grant.principal.hubid, Cancellation::ScopeLost, now, has_lost_scope).await?;
+        }
         self.announce(Some(id), now).await
     }
 
-    /// Ends connections for good, erases their secrets and frees their waiting sends. Gives how many ended.
+    /// Ends connections for good, erases their secrets and cancels their held actions. Gives how many ended.
     ///
     /// When all of someone's connections end, so do their page sign-ins, which could approve an action or a device.
     pub async fn end_connections(&self, selection: &Selection, now: Time) -> Result<usize> {
@@ -222,7 +226,7 @@ impl Tx {
             ))
             .await?;
         if !ended.is_empty() {
-            self.cancel_orphaned_sends(now).await?;
+            self.cancel_orphaned_actions(now).await?;
             self.announce(if let [only] = ended[..] { Some(only) } else { None }, now).await?;
         }
         Ok(ended.len())

@@ -17,7 +17,24 @@ macro_rules! connection_columns {
     };
 }
 
+/// What an [`Action`] is read from, in the order in which it is inserted.
+macro_rules! action_columns {
+    () => {
+        "id, tool, scopes, principal, hubid, connection_id, owner, client_name, client_claim, key_digest, arguments,
+         fingerprint, sealed, state, hold_reason, cancellation, created_at, approved_at, ends_at, amount, recipient,
+         address, counts_until, settled_at, next_check_at"
+    };
+}
+
+macro_rules! select_actions {
+    ($rest:literal) => {
+        concat!("SELECT ", action_columns!(), " FROM actions ", $rest)
+    };
+}
+
+mod actions;
 mod agents;
+mod allowed;
 mod audit;
 mod audit_entry;
 mod authorizations;
@@ -31,6 +48,8 @@ mod database;
 mod devices;
 mod driver;
 mod lane;
+mod legacy_writes;
+mod lifecycle;
 mod page_sessions;
 mod postgres;
 mod query;
@@ -40,18 +59,20 @@ mod round;
 mod schema;
 mod sealed;
 mod sends;
+mod standing;
 mod statement;
 mod tokens;
 mod turnstile;
 mod writer;
-mod writes;
 mod zeke_threads;
 
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use actions::{Action, ActionFilter, KeyHolder, LedgerEntry};
 pub use agents::Agent;
+pub use allowed::AllowedEntry;
 pub use audit::{AuditLog, AuditRecord, CHAIN_ORIGIN};
 pub use audit_entry::AuditEntry;
 pub use authorizations::{Authorization, Decision, HubidLogin};
@@ -60,13 +81,15 @@ pub use clients::{Client, ClientOrigin};
 pub use connections::{Choices, ClientLabel, Connection, Grant, Selection};
 pub use database::Database;
 pub use devices::{DeviceCode, DeviceState};
+pub use legacy_writes::LegacyWrite;
+pub use lifecycle::{Change, Report};
 pub use page_sessions::PageSession;
 pub use query::{Db, Tx};
 pub use schema::Schema;
 pub use sealed::SealedTable;
-pub use sends::{LedgerEntry, Usage};
+pub use sends::Usage;
+pub use standing::WriteStanding;
 pub use tokens::RefreshToken;
-pub use writes::{Write, WriteStanding};
 
 use crate::domain::{HubId, ToolError};
 use crate::secrets::SealError;

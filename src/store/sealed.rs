@@ -9,6 +9,8 @@ use crate::secrets::Sealed;
 #[derive(Clone, Copy, Debug, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum SealedTable {
+    Actions,
+    Allowed,
     Connections,
     PageSessions,
     // Last in a rotation: until it is done, a process without the old key refuses to start.

@@ -1,121 +1,129 @@
-//! The Ven ledger: the writes that have an amount.
+//! The Ven ledger: the actions that have an amount.
 
-use sqlx::any::AnyRow;
-use sqlx::{FromRow, Row};
+use sqlx::FromRow;
 
-use super::{Db, Result, Tx, Write};
-use crate::domain::{DAY, HubId, Id, Time, Transfer, Ven};
-use crate::secrets::Digest;
+use super::{Action, Db, LedgerEntry, Result, Tx};
+use crate::domain::{ActionState, HubId, Id, Time, Ven};
 
-#[derive(Clone, Debug)]
-pub struct LedgerEntry {
-    pub transfer: Transfer,
-    pub owner: Digest,
-    pub client_name: String,
-    /// Whether it was held for the member, whatever became of it.
-    pub needs_approval: bool,
-    /// The amount counts against the caps until then.
-    pub counts_until: Time,
-}
-
-impl FromRow<'_, AnyRow> for LedgerEntry {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        Ok(Self {
-            transfer: Transfer {
-                recipient: row.try_get("recipient")?,
-                amount: row.try_get("amount")?,
-                purpose: row.try_get("purpose")?,
-                key: row.try_get("idempotency_key")?,
-            },
-            owner: row.try_get("owner")?,
-            client_name: row.try_get("client_name")?,
-            needs_approval: row.try_get::<i64, _>("needs_approval")? != 0,
-            counts_until: row.try_get("counts_until")?,
-        })
-    }
-}
-
-/// The Ven that counts against the caps just now.
+/// The Ven that counts against the limits just now. A send is unasked if it was never held.
 #[derive(Clone, Copy, Debug, Default, FromRow)]
 pub struct Usage {
     pub by_hubid: Ven,
     pub by_connection: Ven,
-    pub unapproved_by_hubid: Ven,
-    pub unapproved_by_connection: Ven,
+    pub unasked_by_hubid: Ven,
+    pub unasked_by_connection: Ven,
+    pub unasked_to_recipient: Ven,
 }
 
 impl Db {
-    pub async fn usage(&self, hubid: HubId, connection: Option<Id>, now: Time) -> Result<Usage> {
+    pub async fn usage(&self, hubid: HubId, connection: Option<Id>, to: Option<HubId>, now: Time) -> Result<Usage> {
         self.one(sql!(
             "SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) AS by_hubid,
                     CAST(COALESCE(SUM(amount) FILTER (WHERE connection_id = $2), 0) AS BIGINT) AS by_connection,
-                    CAST(COALESCE(SUM(amount) FILTER (WHERE needs_approval = 0), 0) AS BIGINT) AS unapproved_by_hubid,
-                    CAST(COALESCE(SUM(amount) FILTER (WHERE needs_approval = 0 AND connection_id = $2), 0) AS BIGINT)
-                        AS unapproved_by_connection
-             FROM writes WHERE hubid = $1 AND counts_until > $3 AND amount IS NOT NULL",
+                    CAST(COALESCE(SUM(amount) FILTER (WHERE hold_reason IS NULL), 0) AS BIGINT) AS unasked_by_hubid,
+                    CAST(COALESCE(SUM(amount) FILTER (WHERE hold_reason IS NULL AND connection_id = $2), 0) AS BIGINT)
+                        AS unasked_by_connection,
+                    CAST(COALESCE(SUM(amount) FILTER (WHERE hold_reason IS NULL AND recipient = $3), 0) AS BIGINT)
+                        AS unasked_to_recipient
+             FROM actions WHERE hubid = $1 AND counts_until > $4 AND amount IS NOT NULL",
             hubid,
             connection,
+            to,
             now,
         ))
         .await
+    }
+
+    /// What counts against each recipient's amount on the allowed list.
+    pub async fn unasked_by_recipient(&self, hubid: HubId, now: Time) -> Result<Vec<(HubId, Ven)>> {
+        self.all(sql!(
+            "SELECT recipient, CAST(SUM(amount) AS BIGINT) FROM actions
+             WHERE hubid = $1 AND counts_until > $2 AND amount IS NOT NULL AND hold_reason IS NULL
+               AND recipient IS NOT NULL
+             GROUP BY recipient",
+            hubid,
+            now,
+        ))
+        .await
+    }
+
+    /// Whether a HubID has ever paid this person through the connector.
+    pub async fn has_paid(&self, hubid: HubId, recipient: HubId) -> Result<bool> {
+        let paid = "SELECT id FROM actions
+                    WHERE hubid = $1 AND counts_until > 0 AND recipient = $2 AND amount IS NOT NULL AND state = 'done'
+                    LIMIT 1";
+        self.exists(sql!(paid, hubid, recipient)).await
     }
 
     /// The counted sends of this amount to this recipient, less finished ones that had another purpose.
-    pub async fn sends_like(&self, hubid: HubId, transfer: &Transfer, now: Time) -> Result<Vec<Write>> {
+    pub async fn sends_like(&self, action: &Action, send: &LedgerEntry, now: Time) -> Result<Vec<Action>> {
         self.all(sql!(
-            "SELECT * FROM writes
-             WHERE hubid = $1 AND counts_until > $2 AND amount = $3 AND LOWER(recipient) = LOWER($4)
-               AND (purpose = $5 OR state <> 'done')",
-            hubid,
+            select_actions!(
+                "WHERE hubid = $1 AND counts_until > $2 AND amount = $3 AND (recipient = $4 OR address = $5)
+                   AND (fingerprint = $6 OR state <> 'done')"
+            ),
+            action.principal.hubid,
             now,
-            transfer.amount,
-            &transfer.recipient,
-            &transfer.purpose,
+            send.amount,
+            send.recipient,
+            send.address,
+            action.fingerprint,
         ))
         .await
     }
 
-    /// An owner's latest sends, and any that still wait; the newest first.
-    pub async fn recent_sends(&self, owner: Digest) -> Result<Vec<Write>> {
+    /// The sender's other sends of this amount and purpose that went, or may have gone, to this recipient.
+    pub async fn lookalike_sends(&self, action: &Action, send: &LedgerEntry) -> Result<Vec<Action>> {
         self.all(sql!(
-            "SELECT * FROM writes WHERE id IN (
-                 SELECT id FROM (SELECT id FROM writes WHERE owner = $1 AND amount IS NOT NULL ORDER BY id DESC LIMIT 20) latest
-                 UNION ALL SELECT id FROM writes WHERE state = 'awaiting_member' AND COALESCE(owner = $1, FALSE)
-             ) ORDER BY id DESC",
-            owner,
+            select_actions!(
+                "WHERE hubid = $1 AND amount = $2 AND fingerprint = $3 AND (recipient = $4 OR recipient IS NULL)
+                   AND id <> $5"
+            ),
+            action.principal.hubid,
+            send.amount,
+            action.fingerprint,
+            send.recipient,
+            action.id,
         ))
         .await
     }
 
     /// The next sends after one, the oldest first.
-    pub async fn ledger_page(&self, after: Option<Id>) -> Result<Vec<Write>> {
+    pub async fn ledger_page(&self, after: Option<Id>) -> Result<Vec<Action>> {
         let after = after.map(|id| id.to_string()).unwrap_or_default();
-        self.all(sql!("SELECT * FROM writes WHERE id > $1 AND amount IS NOT NULL ORDER BY id LIMIT 1000", after)).await
+        self.all(sql!(select_actions!("WHERE id > $1 AND amount IS NOT NULL ORDER BY id LIMIT 1000"), after)).await
     }
 
-    /// Those stored as unknown, and those in flight past their deadline.
-    pub async fn unknown_sends(&self, now: Time) -> Result<Vec<Write>> {
-        let either = "SELECT * FROM writes WHERE state = 'unknown'
-                      UNION ALL SELECT * FROM writes
-                      WHERE state IN ('in_flight', 'awaiting_member') AND ends_at <= $1 AND state <> 'awaiting_member'";
-        let mut sends: Vec<Write> = self.all(sql!(either, now)).await?;
-        sends.retain(|write| write.send.is_some());
-        sends.sort_by_key(|write| write.id);
+    /// Those stored as unknown, and those in flight past their deadline; the oldest first.
+    pub async fn unknown_sends(&self, now: Time) -> Result<Vec<Action>> {
+        let either = concat!(
+            select_actions!("WHERE next_check_at IS NOT NULL UNION ALL "),
+            select_actions!("WHERE state IN ('in_flight', 'awaiting_member') AND ends_at <= $1"),
+        );
+        let mut sends: Vec<Action> = self.all(sql!(either, now)).await?;
+        sends.retain(|action| action.send.is_some() && action.state_at(now) == ActionState::Unknown);
+        sends.sort_by_key(|action| action.id);
         Ok(sends)
+    }
+
+    /// The sends that are due to be looked for among their senders' transactions.
+    pub async fn sends_to_check(&self, now: Time) -> Result<Vec<Action>> {
+        let due =
+            select_actions!("WHERE next_check_at IS NOT NULL AND next_check_at <= $1 ORDER BY next_check_at LIMIT 64");
+        self.all(sql!(due, now)).await
+    }
+
+    /// A HubID's sends that a transaction could still settle.
+    pub async fn watched_sends(&self, hubid: HubId) -> Result<Vec<Action>> {
+        // The sum keeps the query off the index of all the HubID's actions.
+        self.all(sql!(select_actions!("WHERE next_check_at IS NOT NULL AND hubid + 0 = $1"), hubid)).await
     }
 }
 
 impl Tx {
-    /// Frees the sends that wait for approval on a connection that has ended.
-    pub(super) async fn cancel_orphaned_sends(&self, now: Time) -> Result<()> {
-        self.run(sql!(
-            "UPDATE writes SET state = 'cancelled', result = NULL, ends_at = $1, expires_at = $2, counts_until = 0
-             WHERE state = 'awaiting_member' AND ends_at > $1
-               AND (SELECT ended_at FROM connections c WHERE c.id = writes.connection_id) IS NOT NULL",
-            now,
-            now + DAY,
-        ))
-        .await
-        .map(drop)
+    /// Takes the check that is due, and sets the next. False if another process took it.
+    pub async fn take_check(&self, action: Id, due: Option<Time>, next: Option<Time>) -> Result<bool> {
+        let take = "UPDATE actions SET next_check_at = $1 WHERE id = $2 AND next_check_at = $3";
+        Ok(self.run(sql!(take, next, action, due)).await? == 1)
     }
 }

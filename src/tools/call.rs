@@ -10,15 +10,19 @@ use crate::domain::{Principal, Scope, Scopes, Time, ToolError};
 use crate::upstream::hubid::Request;
 use crate::upstream::{Lenient, Market};
 
-/// One call of a tool: who makes it, and the way to HubID in their name.
+/// What every call in this process shares.
+pub(super) struct Shared {
+    pub auth: Arc<Auth>,
+    pub limiter: Arc<Limiter>,
+    /// The tools that the settings leave on, each with its scopes.
+    pub served: Vec<(&'static str, Scopes)>,
+}
+
+/// One call of a tool: who makes it, and the way to read HubID in their name.
 pub struct Call {
-    pub(super) auth: Arc<Auth>,
-    pub(super) limiter: Arc<Limiter>,
+    pub(super) shared: Arc<Shared>,
     pub(super) session: Arc<Session>,
     pub(super) scopes: Scopes,
-    pub(super) key: Option<String>,
-    /// Whether the pipeline has this call on the write path.
-    pub(super) may_write: bool,
     pub(super) waiting: Option<Arc<Notify>>,
 }
 
@@ -47,16 +51,27 @@ impl Call {
         let request = Request::get_segments(segments).ok_or_else(ToolError::not_found)?;
         let request = query.iter().fold(request, |request, (name, value)| request.query(name, Some(value)));
         let Market(json) = self.read(request).await?;
-        serde_json::from_str(json.get()).map_err(|_| self.cx().upstream.hubid.unexpected_shape(false).into())
+        serde_json::from_str(json.get()).map_err(|_| self.unreadable())
+    }
+
+    pub(super) fn auth(&self) -> &Auth {
+        &self.shared.auth
     }
 
     pub(super) fn cx(&self) -> &Context {
-        &self.auth.cx
+        &self.shared.auth.cx
+    }
+
+    /// Whether the caller could call another tool just now, so that a result which gathers the same data goes round
+    /// neither a scope nor a kill switch.
+    pub(super) fn offers(&self, tool: &str) -> bool {
+        let is_open = |(name, scopes): &(&str, Scopes)| *name == tool && !(*scopes & self.scopes).is_empty();
+        self.shared.served.iter().any(is_open) && !self.auth().kill_switches.is_off(tool)
     }
 
     /// Counts one read against the connection's limit. The pipeline counts the first.
     pub(super) fn count_read(&self, now: Time) -> Result<(), ToolError> {
-        let counted = self.limiter.take(Limit::Reads.of_connection(self.session.id), now);
+        let counted = self.shared.limiter.take(Limit::Reads.of_connection(self.session.id), now);
         counted.map_err(|limit| ToolError::RateLimited(limit.seconds))
     }
 
@@ -64,15 +79,12 @@ impl Call {
         if request.is_write() {
             return Err(ToolError::internal("a write was made as a read"));
         }
-        self.cx().upstream.hubid.data(self.auth.credentials.ask(&self.session, &request).await?)
+        self.cx().upstream.hubid.data(self.auth().credentials.ask(&self.session, &request).await?)
     }
 
-    /// A write is done once HubID says so, whether or not the reply holds any data.
-    pub(super) async fn write<T: Lenient + Default>(&self, request: Request<T>) -> Result<T, ToolError> {
-        if !self.may_write {
-            return Err(ToolError::internal("a read-only tool tried to write"));
-        }
-        Ok(self.auth.credentials.ask(&self.session, &request).await?.data.found().unwrap_or_default())
+    /// HubID's reply to a read has a shape that we do not know.
+    pub(super) fn unreadable(&self) -> ToolError {
+        self.cx().upstream.hubid.unexpected_shape(false).into()
     }
 
     /// Says that the long wait begins, so that a client which asked for progress is sent some.

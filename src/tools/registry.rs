@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
 use rmcp::model::{self, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use super::handler::Handler;
 use super::rule::Rule;
 use super::spec::Key;
-use super::{About, Call, Card, Kind, Tool, schema};
-use crate::actions::{Done, Spend};
+use super::{About, Call, Card, Kind, Tool, WriteTool, schema};
+use crate::actions::outcome;
 use crate::config::Settings;
 use crate::domain::{Principal, ToolError};
 
@@ -29,13 +31,9 @@ pub struct RegisteredTool {
     listed: model::Tool,
     pub(super) rule: Rule,
     pub(super) available_to: fn(Principal) -> bool,
-    pub(super) prepare: fn(Call, &str) -> Result<Prepared, ToolError>,
-}
-
-/// A call whose arguments have passed. Nothing happens until `run` is polled.
-pub(super) struct Prepared {
-    pub spend: Option<Spend>,
-    pub run: BoxFuture<'static, Result<Done, ToolError>>,
+    pub(super) handler: Handler,
+    /// Whether its results are given the id of their action.
+    pub(super) gets_action_id: bool,
 }
 
 impl Registry {
@@ -45,12 +43,34 @@ impl Registry {
     ///
     /// If the tool is declared wrongly: its name is taken or malformed, or its schemas are ones that clients refuse
     /// or that cannot be enforced. No input can cause that.
-    pub fn with<T: Tool>(mut self) -> Self {
-        let name = T::ABOUT.name;
+    pub fn with<T: Tool>(self) -> Self {
+        let tool = RegisteredTool::new::<T::Input, T::Output>(T::ABOUT, Handler::of_tool::<T>());
+        self.add(RegisteredTool { available_to: T::available_to, ..tool })
+    }
+
+    /// Adds a tool whose code is a closure, which can hold state such as a database pool.
+    ///
+    /// # Panics
+    ///
+    /// As [`Self::with`].
+    pub fn with_fn<I, O, F>(self, about: About, run: impl Fn(Call, I) -> F + Send + Sync + 'static) -> Self
+    where
+        I: DeserializeOwned + JsonSchema + Send + 'static,
+        O: Serialize + JsonSchema,
+        F: Future<Output = Result<O, ToolError>> + Send + 'static,
+    {
+        self.add(RegisteredTool::new::<I, O>(about, Handler::of_fn(about, |_, _| Ok(()), |_| None, run)))
+    }
+
+    pub(super) fn with_write<T: WriteTool>(self) -> Self {
+        let tool = RegisteredTool::new::<T::Input, T::Output>(T::ABOUT, Handler::of_write::<T>());
+        self.add(RegisteredTool { gets_action_id: true, ..tool })
+    }
+
+    fn add(mut self, tool: RegisteredTool) -> Self {
+        let name = tool.about.name;
         assert!(self.find(name).is_none(), "there are two tools named {name}");
-        let entry =
-            RegisteredTool::of::<T>().unwrap_or_else(|fault| panic!("the tool {name} is declared wrongly: {fault}"));
-        self.entries.push(entry);
+        self.entries.push(tool);
         self
     }
 
@@ -83,9 +103,17 @@ impl Registry {
 }
 
 impl RegisteredTool {
-    fn of<T: Tool>() -> Result<Self, String> {
-        let about = T::ABOUT;
-        let (input, output) = (schema::of_input::<T::Input>(&about), schema::of_output::<T::Output>(&about));
+    fn new<I: JsonSchema, O: JsonSchema>(about: About, handler: Handler) -> Self {
+        let tool = Self::try_new(about, schema::of_input::<I>(&about), schema::of_output::<O>(), handler);
+        tool.unwrap_or_else(|fault| panic!("the tool {} is declared wrongly: {fault}", about.name))
+    }
+
+    fn try_new(
+        about: About,
+        input: schema::Object,
+        mut output: schema::Object,
+        handler: Handler,
+    ) -> Result<Self, String> {
         let well_named =
             (1..=64).contains(&about.name.len()) && about.name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
         let plain_object = |schema: &schema::Object| {
@@ -103,6 +131,9 @@ impl RegisteredTool {
             }
         }
         let rule = Rule::of(&input)?;
+        if matches!(handler, Handler::Action(_)) {
+            admit_held_results(&mut output);
+        }
         let description = [about.description, if about.untrusted_text { UNTRUSTED } else { "" }].concat();
         let meta: schema::Object = serde_json::from_str(about.meta).map_err(|error| format!("its _meta: {error}"))?;
         let mut listed = model::Tool::new(about.name, description, Arc::new(input))
@@ -115,8 +146,9 @@ impl RegisteredTool {
             definition: json!(listed).to_string(),
             listed,
             rule,
-            available_to: T::available_to,
-            prepare: prepare::<T>,
+            available_to: |_| true,
+            handler,
+            gets_action_id: false,
         })
     }
 
@@ -146,26 +178,13 @@ fn annotations(&About { title, kind, .. }: &About) -> ToolAnnotations {
     }
 }
 
-fn prepare<T: Tool>(call: Call, arguments: &str) -> Result<Prepared, ToolError> {
-    let input: T::Input = typed(arguments)?;
-    T::check(call.principal(), &input)?;
-    let spend = T::spend(&call, &input);
-    let run = Box::pin(async move {
-        let output = T::run(&call, input).await?;
-        let mut json = Vec::with_capacity(1024);
-        match serde_json::to_writer(&mut json, &output).ok().and_then(|()| String::from_utf8(json).ok()) {
-            Some(json) => Ok(Done { json, awaits_owner: T::awaits_owner(&output) }),
-            None if call.may_write => Err(ToolError::unknown()),
-            None => Err(ToolError::internal("a result cannot be written as JSON")),
-        }
-    });
-    Ok(Prepared { spend, run })
-}
-
-/// A type may have a rule that its schema cannot state, as `Ven` has its two decimal places.
-fn typed<T: DeserializeOwned>(arguments: &str) -> Result<T, ToolError> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(arguments)).map_err(|error| {
-        let message = error.inner().to_string();
-        ToolError::bad_argument(&error.path().to_string(), message.split(" at line ").next().unwrap_or(&message))
-    })
+/// Any write may be held, and its result then has none of the tool's own fields. Clients check that against the schema.
+fn admit_held_results(output: &mut schema::Object) {
+    output.remove("required");
+    output.remove("additionalProperties");
+    let properties = output.entry("properties").or_insert_with(|| json!({}));
+    for (name, added) in outcome::added_properties() {
+        let own = &mut properties[name];
+        *own = if own.is_null() || own["type"] == added["type"] { added } else { json!({}) };
+    }
 }

@@ -28,12 +28,8 @@ pub fn of_input<T: JsonSchema>(about: &About) -> Object {
     schema
 }
 
-pub fn of_output<T: JsonSchema>(about: &About) -> Object {
-    let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
-    if about.key != Key::NotTaken {
-        schema.entry("properties").or_insert_with(|| json!({}))["replayed"] = json!({ "type": "boolean" });
-    }
-    schema
+pub fn of_output<T: JsonSchema>() -> Object {
+    generate::<T>(SchemaSettings::draft2020_12().for_serialize())
 }
 
 fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Object {

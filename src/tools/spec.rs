@@ -79,6 +79,7 @@ pub struct About {
     pub(crate) service: Service,
     pub(crate) untrusted_text: bool,
     pub(crate) streams: bool,
+    pub(crate) is_bookkeeping: bool,
     pub(crate) card: Option<Card>,
     pub(crate) meta: &'static str,
     pub(crate) trials: &'static [Trial],
@@ -99,6 +100,7 @@ impl About {
             service: Service::HubId,
             untrusted_text: false,
             streams: false,
+            is_bookkeeping: false,
             card: None,
             meta: "{}",
             trials: const { &[Trial::with("{}")] },
@@ -155,6 +157,12 @@ impl About {
     /// The tool may take minutes, and reports progress meanwhile.
     pub(crate) const fn streaming(self) -> Self {
         Self { streams: true, ..self }
+    }
+
+    /// The tool changes only our own record of another action, which is audited there. So it is no action itself, and
+    /// is never held.
+    pub(crate) const fn bookkeeping(self) -> Self {
+        Self { is_bookkeeping: true, ..self }
     }
 
     pub(crate) const fn shown_in(self, card: Card) -> Self {

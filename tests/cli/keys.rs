@@ -32,7 +32,7 @@ async fn a_rotation_while_replicas_serve_loses_nothing() {
     connections[0].call("hubid_set_status", json!({ "message": "Here" })).await.assert_ok();
     assert_works(&connections[1], &sites[0]).await;
     behind.stop().await;
-    assert!(run(&ahead.setup, &["doctor"]).await.stdout.contains("3 secrets are sealed under a previous key"));
+    assert!(run(&ahead.setup, &["doctor"]).await.stdout.contains("4 secrets are sealed under a previous key"));
 
     let calls = async {
         for connection in connections.iter().cycle().take(30) {
@@ -40,7 +40,7 @@ async fn a_rotation_while_replicas_serve_loses_nothing() {
         }
     };
     let (rotated, ()) = tokio::join!(run(&ahead.setup, &["keys", "rotate", "--json"]), calls);
-    assert_eq!(rotated.json(), json!({ "resealed": 3 }));
+    assert_eq!(rotated.json(), json!({ "resealed": 4 }));
 
     let after = with_keys(&ahead.stop().await, &new_key, "").start().await;
     for connection in &connections {

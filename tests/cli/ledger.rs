@@ -72,10 +72,11 @@ async fn cleanup_removes_what_is_dead_and_keeps_the_ledger() {
     let setup = &server.setup;
     let ada = Site::from(&server).connect(&setup.sandbox.person("ada").unwrap()).await;
     send_to_bram(setup, &ada, 1, "lunch").await.assert_ok();
-    execute(setup, "UPDATE access_tokens SET expires_at = 1; UPDATE writes SET expires_at = 1").await;
+    ada.call("hubid_set_status", json!({ "message": "Out" })).await.assert_ok();
+    execute(setup, "UPDATE access_tokens SET expires_at = 1; UPDATE actions SET ends_at = 1").await;
 
     let removed = run(setup, &["cleanup", "--json"]).await.json();
-    assert_eq!([&removed["access_tokens"], &removed["send_keys"], &removed["refresh_tokens"]], [1, 1, 0]);
-    assert_eq!((count(setup, "writes").await, count(setup, "audit").await), (1, 1));
+    assert_eq!([&removed["access_tokens"], &removed["actions"], &removed["refresh_tokens"]], [1, 1, 0]);
+    assert_eq!((count(setup, "actions WHERE key_digest IS NOT NULL").await, count(setup, "audit").await), (1, 2));
     assert!(ada.refreshed().await.is_live().await);
 }

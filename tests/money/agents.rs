@@ -2,7 +2,6 @@
 
 use hub_mcp::sandbox::{Fault, Policy};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::money::payer::{AGENT_SEND, BRAM, Payer, UNKNOWN, payment, rekeyed, with};
 use crate::support::{DAY, MINUTE, World};
@@ -15,17 +14,22 @@ async fn start() -> (World, Payer) {
 }
 
 #[tokio::test]
-async fn an_agent_sends_and_requests_through_mandala_with_its_key() {
+async fn an_agent_sends_and_requests_through_mandala_with_its_actions_id_for_a_key() {
     let (world, pip) = start().await;
 
-    pip.pays(&with(&payment(1, "a"), json!({ "idempotency_key": "plain-key" }))).await;
-    pip.pays(&with(&payment(2, "b"), json!({ "idempotency_key": "clé\r\nde Pip" }))).await;
-    let request = json!({ "from_user_id": BRAM, "amount": 3, "message": "Tea", "idempotency_key": "other-key" });
-    pip.connection.call("ven_request", request).await.assert_ok();
+    let send =
+        async |amount, key: &str| pip.send(&with(&payment(amount, key), json!({ "idempotency_key": key }))).await;
+    let request = json!({ "from_user_id": BRAM, "amount": 3.25, "message": "Tea", "idempotency_key": "rent-2027-01" });
+    let results = [
+        send(1, "rent-2027-01").await,
+        send(2, "clé\r\nde Pip").await,
+        pip.connection.call("ven_request", request).await,
+    ];
 
     let requests = [AGENT_SEND, "POST /mandala/request"].map(|route| world.sandbox.requests(route)).concat();
-    let keys: Vec<_> = requests.iter().map(|request| &request.headers["idempotency-key"]).collect();
-    assert_eq!(keys, ["plain-key", &hex::encode(Sha256::digest("clé\r\nde Pip")), "other-key"]);
+    let keys: Vec<_> = requests.iter().map(|request| json!(request.headers["idempotency-key"])).collect();
+    assert_eq!(keys, results.map(|result| result.assert_ok()["action_id"].take()));
+    assert_eq!(requests[2].json["amount"], 3.25);
     assert_eq!((world.moved(), world.sandbox.violations()), (vec![100, 200], vec![]));
 }
 
@@ -34,12 +38,12 @@ async fn a_send_that_waits_for_the_owner_counts_for_24_hours_and_is_not_sent_aga
     let (world, pip) = start().await;
     let lantern = payment(60, "lantern");
 
-    let pending = pip.send(&lantern).await.assert_ok();
+    let pending = pip.send(&lantern).await.assert_written();
     assert_eq!(pending["status"], "pending_approval");
     assert!(pending["approval_id"].is_u64() && pending.get("approval_url").is_none());
 
     world.clock.advance(DAY - 5 * MINUTE);
-    assert_eq!(pip.send(&lantern).await.assert_ok(), with(&pending, json!({ "replayed": true })));
+    assert_eq!(pip.send(&lantern).await.assert_written(), with(&pending, json!({ "replayed": true })));
     pip.send(&rekeyed(&lantern, "1")).await.assert_error("status: awaiting_owner");
     assert_eq!(pip.remaining().await, 440);
     world.clock.advance(5 * MINUTE);

@@ -5,7 +5,7 @@ use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
 use crate::money::payer::{MEMBER_SEND, Payer, UNKNOWN, payment, rekeyed, with};
-use crate::support::{DAY, Form, HOUR, MINUTE, World};
+use crate::support::{DAY, Form, MINUTE, World};
 
 /// Ada's send of 60 Ven waits at the URL.
 async fn start() -> (World, Payer, Value, String) {
@@ -20,7 +20,8 @@ async fn a_send_waits_reserved_until_the_member_approves_and_its_key_then_gives_
     let (world, ada, lantern, url) = start().await;
     assert_eq!((world.moved(), ada.remaining().await), (vec![], json!(440)));
     assert_eq!(ada.asks(&lantern).await, url);
-    ada.send(&rekeyed(&lantern, "1")).await.assert_error("status: awaiting_member");
+    assert_eq!(ada.asks(&rekeyed(&lantern, "1")).await, url);
+    world.connect(&ada.who, &[]).await.send(&rekeyed(&lantern, "2")).await.assert_error("status: awaiting_member");
     let page = world.site.browser().open(&url, &ada.who).await.words();
     assert!(["60.00", "Bram Tinderwick", "payment lantern"].iter().all(|words| page.contains(words)), "{page}");
 
@@ -31,7 +32,7 @@ async fn a_send_waits_reserved_until_the_member_approves_and_its_key_then_gives_
     assert_eq!(ada.pays(&lantern).await["replayed"], true);
     assert_eq!((world.moved(), ada.remaining().await), (vec![6000], json!(440)));
     let audited = world.audited().await;
-    assert_eq!(audited, ["awaiting_member", "replayed", "refused", "approved", "done", "replayed"]);
+    assert_eq!(audited, ["awaiting_member", "replayed", "replayed", "refused", "approved", "done", "replayed"]);
 }
 
 #[tokio::test]
@@ -106,28 +107,30 @@ async fn a_denial_frees_the_amount_and_is_final() {
 }
 
 #[tokio::test]
-async fn after_an_hour_it_expires_even_with_the_page_open() {
+async fn after_24_hours_it_expires_even_with_the_page_open() {
     let (world, ada, lantern, url) = start().await;
-    world.clock.advance(55 * MINUTE);
+    world.clock.advance(DAY - 5 * MINUTE);
     let mut browser = world.site.browser();
     let form = Form::on(&browser.open(&url, &ada.who).await, "/approvals/");
 
     world.clock.advance(5 * MINUTE);
     browser.submit(&form.set("decision", "approve")).await;
 
-    ada.send(&lantern).await.assert_error("within an hour. No Ven moved");
+    ada.send(&lantern).await.assert_error("in time. No Ven moved");
     assert_eq!((world.moved(), ada.remaining().await), (vec![], json!(500)));
 }
 
 #[tokio::test]
 async fn once_a_model_is_told_of_the_expiry_no_slower_clock_releases_the_send() {
     let (world, ada, lantern, url) = start().await;
+    world.clock.advance(DAY - 5 * MINUTE);
     let mut browser = world.site.browser();
     let form = Form::on(&browser.open(&url, &ada.who).await, "/approvals/");
-    world.clock.advance(HOUR);
+
+    world.clock.advance(5 * MINUTE);
     ada.send(&lantern).await.assert_error("No Ven moved");
 
-    world.clock.rewind(HOUR);
+    world.clock.rewind(5 * MINUTE);
     browser.submit(&form.set("decision", "approve")).await;
 
     assert!(world.moved().is_empty());
@@ -146,8 +149,19 @@ async fn revoking_the_connection_cancels_it() {
 }
 
 #[tokio::test]
-async fn the_scope_the_limits_and_the_kill_switch_are_checked_again_on_release() {
-    for (field, value) in [("scope", "ven:read"), ("per_send", "59"), ("per_24h", "59"), ("switch", "ven_send")] {
+async fn taking_its_scope_away_cancels_it_at_once() {
+    let (world, ada, _, url) = start().await;
+
+    ada.submits("/connections", "/connections", |form| form.set("scope", "ven:read").set("decision", "save")).await;
+
+    assert_eq!(world.audited().await, ["awaiting_member", "cancelled"]);
+    assert!(world.site.browser().open(&url, &ada.who).await.words().contains("Cancelled"));
+    assert_eq!((world.moved(), ada.remaining().await), (vec![], json!(500)));
+}
+
+#[tokio::test]
+async fn the_limits_and_the_kill_switch_are_checked_again_on_release() {
+    for (field, value) in [("per_send", "59"), ("per_24h", "59"), ("switch", "ven_send")] {
         let (world, ada, _, url) = start().await;
         match field {
             "switch" => _ = world.command(&["tools", "disable", value]).await.assert_done(),
@@ -166,6 +180,7 @@ async fn the_scope_the_limits_and_the_kill_switch_are_checked_again_on_release()
 #[tokio::test]
 async fn a_send_that_fails_after_approval_says_how_under_its_key() {
     let (world, ada, lantern, url) = start().await;
+    world.hide_transactions();
     world.sandbox.fault(MEMBER_SEND, Fault::error(400, "Insufficient funds"));
     ada.decides(&url, "approve").await;
     ada.send(&lantern).await.assert_error("approved, but failed");

@@ -15,10 +15,16 @@ async fn a_send_moves_its_amount_and_says_what_is_left() {
 
     let receipt = ada.pays(&payment(19.99, "lunch")).await;
 
-    assert_eq!(receipt, json!({ "status": "sent", "amount": 19.99, "to": BRAM, "balance_after": 30.01 }));
+    assert_eq!(
+        receipt,
+        json!({ "status": "sent", "amount": 19.99, "to": BRAM, "to_name": "Bram Tinderwick", "balance_after": 30.01 })
+    );
     let [request] = &world.sandbox.requests(MEMBER_SEND)[..] else { panic!("not one request") };
     assert_eq!(request.json, json!({ "to": BRAM, "amount": 19.99, "message": "payment lunch", "hide": 0 }));
-    assert_eq!(ada.mandate().await, json!({ "per_send": 100, "per_24h": 500, "remaining_24h": 480.01 }));
+    assert_eq!(
+        ada.mandate().await,
+        json!({ "per_send": 100, "per_24h": 500, "remaining_24h": 480.01, "ask_first": "never" })
+    );
 }
 
 #[tokio::test]
@@ -94,7 +100,9 @@ async fn a_connections_own_limits_bind_it_alone_and_cannot_raise_the_operators()
     let world = World::lasting(&[]).await;
     let who = world.sandbox.add_member();
     let careful = world.connect(&who, &[("per_send", "20"), ("per_24h", "30")]).await;
-    let bold = world.connect(&who, &[("per_send", "9000"), ("per_24h", "9000")]).await;
+    // Its limits were chosen while the operator's were higher.
+    let generous = world.replica(&[("VEN_SEND_PER_TX", "9000"), ("VEN_SEND_PER_DAY", "9000")]).await;
+    let bold = generous.connect(&who, &[("per_send", "9000"), ("per_24h", "9000")]).await.at(&world);
 
     bold.send(&payment(101, "a")).await.assert_error("cap of 100 Ven");
     bold.pays(&payment(100, "b")).await;
@@ -102,8 +110,14 @@ async fn a_connections_own_limits_bind_it_alone_and_cannot_raise_the_operators()
     careful.pays(&payment(20, "d")).await;
     careful.send(&payment(11, "e")).await.assert_error("cap of 30 Ven in 24 hours: 10 Ven is left");
 
-    assert_eq!(careful.mandate().await, json!({ "per_send": 20, "per_24h": 30, "remaining_24h": 10 }));
-    assert_eq!(bold.mandate().await, json!({ "per_send": 100, "per_24h": 500, "remaining_24h": 380 }));
+    assert_eq!(
+        careful.mandate().await,
+        json!({ "per_send": 20, "per_24h": 30, "remaining_24h": 10, "ask_first": "never" })
+    );
+    assert_eq!(
+        bold.mandate().await,
+        json!({ "per_send": 100, "per_24h": 500, "remaining_24h": 380, "ask_first": "never" })
+    );
 }
 
 #[tokio::test]

@@ -77,23 +77,48 @@ async fn start() -> (World, Connection) {
 }
 
 #[tokio::test]
-async fn a_key_replays_its_result_on_any_connection_and_replica_for_24_hours() {
-    let (world, ada) = start().await;
+async fn a_key_replays_its_result_on_any_connection_and_replica_while_its_action_is_kept() {
+    let world = World::lasting(&[("RETENTION_DAYS", "3")]).await;
     let elsewhere = world.replica(&[]).await;
-    let ada_elsewhere = elsewhere.site.connect(&world.sandbox.person("ada").unwrap()).await;
-
+    let (ada, ada_elsewhere) = (world.site.connect(&world.ada).await, elsewhere.site.connect(&world.ada).await);
+    let mut firsts = Vec::new();
     for write in keyed_writes() {
-        let first = write.by(&ada).await.assert_ok();
-        assert_eq!(first.get("replayed"), None);
-        world.clock.advance(DAY - 5 * MINUTE);
-        world.server.run_jobs().await;
-        assert_eq!(write.by(&ada_elsewhere).await.assert_ok(), with(&first, json!({ "replayed": true })));
-        write.assert_left(&world, 1);
-
-        world.clock.advance(5 * MINUTE);
-        assert_eq!(write.by(&ada).await.assert_ok().get("replayed"), None);
-        write.assert_left(&world, 2);
+        firsts.push(write.by(&ada).await.assert_written());
     }
+
+    world.clock.advance(3 * DAY - 5 * MINUTE);
+    world.server.run_jobs().await;
+    for (write, first) in keyed_writes().iter().zip(firsts) {
+        assert_eq!(first.get("replayed"), None);
+        assert_eq!(write.by(&ada_elsewhere).await.assert_written(), with(&first, json!({ "replayed": true })));
+        write.assert_left(&world, 1);
+    }
+
+    world.clock.advance(6 * MINUTE);
+    world.server.run_jobs().await;
+    for write in keyed_writes() {
+        let is_kept = write.tool == "ven_send";
+        assert_eq!(write.by(&ada).await.assert_ok().get("replayed").is_some(), is_kept);
+        write.assert_left(&world, if is_kept { 1 } else { 2 });
+    }
+}
+
+#[tokio::test]
+async fn a_monthly_key_pays_once_and_its_replay_says_when_and_what_to_do() {
+    let world = World::lasting(&[]).await;
+    let (ada, rent) = (world.member().await, payment(45, "rent-2027-01"));
+    let first = ada.send(&rent).await.assert_ok();
+    let paid_at = world.ledger().await[0]["created_at"].take();
+
+    world.clock.advance(400 * DAY);
+    world.server.run_jobs().await;
+    let replay = world.connect(&ada.who, &[]).await.send(&rent).await.assert_ok();
+
+    assert_eq!((&replay["action_id"], &replay["first_called_at"]), (&first["action_id"], &paid_at));
+    assert!(
+        replay["note"].as_str().unwrap().contains("No Ven moved now: a further payment needs a new idempotency_key")
+    );
+    assert_eq!(world.moved(), [4500]);
 }
 
 #[tokio::test]
@@ -120,7 +145,7 @@ async fn parallel_duplicates_wait_for_the_first_call() {
             held.release();
         });
 
-        let results: Vec<_> = outcomes.iter().map(Outcome::assert_ok).collect();
+        let results: Vec<_> = outcomes.iter().map(Outcome::assert_written).collect();
         let first = results.iter().find(|result| result.get("replayed").is_none()).unwrap();
         let replay = with(first, json!({ "replayed": true }));
         assert_eq!(results.iter().filter(|result| **result == replay).count(), 3);
@@ -142,6 +167,7 @@ async fn a_refusal_frees_the_key() {
 #[tokio::test]
 async fn a_write_whose_reply_is_lost_is_never_made_again() {
     let (world, ada) = start().await;
+    world.hide_transactions();
     for write in keyed_writes() {
         world.sandbox.fault(write.route, Fault::drop_connection().after_effect());
         write.by(&ada).await.assert_error(UNKNOWN);

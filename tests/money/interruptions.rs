@@ -33,6 +33,7 @@ async fn a_send_is_finished_and_recorded_though_its_client_hangs_up_and_the_serv
 #[tokio::test]
 async fn a_send_whose_process_is_killed_becomes_unknown_and_is_never_sent_again() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let mut serve = hub_mcp(&world.server.setup, &["serve"]);
     let mut process = serve.env("PORT", "0").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
@@ -86,15 +87,15 @@ async fn a_write_that_the_store_cannot_record_does_not_leave() {
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let before = world.sandbox.requests("*").len();
 
-    world.sql("ALTER TABLE writes RENAME TO mislaid").await;
+    world.sql("ALTER TABLE actions RENAME TO mislaid").await;
     for (tool, arguments) in [("ven_send", tea.clone()), ("hubid_set_status", json!({ "message": "Out" }))] {
         let reply = ada.connection.call(tool, arguments).await.0;
         assert_eq!(reply.status, 503);
-        assert!(!reply.text.contains("writes"), "{}", reply.text);
+        assert!(!reply.text.contains("actions"), "{}", reply.text);
     }
     assert_eq!(world.sandbox.requests("*").len(), before);
 
-    world.sql("ALTER TABLE mislaid RENAME TO writes").await;
+    world.sql("ALTER TABLE mislaid RENAME TO actions").await;
     ada.pays(&tea).await;
     assert_eq!(world.moved(), [500]);
 }
@@ -102,6 +103,7 @@ async fn a_write_that_the_store_cannot_record_does_not_leave() {
 #[tokio::test]
 async fn an_outcome_that_cannot_be_audited_is_neither_stored_nor_told() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     // It gives up on the store at a send's deadline, which its time-out sets.
     let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 1)).await;

@@ -9,6 +9,7 @@ use crate::support::World;
 #[tokio::test]
 async fn any_doubt_is_unknown_stays_counted_and_is_never_sent_again() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let ada = world.member().await;
     let doubts = [
         Fault::drop_connection(),
@@ -116,7 +117,7 @@ async fn a_success_with_no_data_is_sent_and_shows_no_email_but_the_callers_own()
             .sandbox
             .fault(MEMBER_SEND, Fault::reply(200, json!({ "status": "success", "data": data })).after_effect());
         let receipt = ada.pays(&payment(amount, &amount.to_string())).await;
-        assert_eq!(receipt, json!({ "status": "sent", "amount": amount, "to": BRAM }));
+        assert_eq!(receipt, json!({ "status": "sent", "amount": amount, "to": BRAM, "to_name": "Bram Tinderwick" }));
     }
 
     let email = world.sandbox.person("bram").unwrap().email;

@@ -1,6 +1,6 @@
 //! Those who pay through a server, and what its ledger and audit chain then hold.
 
-use hub_mcp::sandbox::{Fault, Person};
+use hub_mcp::sandbox::{Fault, FaultHandle, Person};
 use serde_json::{Value, json};
 
 use crate::support::{Client, Connection, Form, MINUTE, Outcome, Reply, World};
@@ -8,6 +8,7 @@ use crate::support::{Client, Connection, Form, MINUTE, Outcome, Reply, World};
 pub const BRAM: u64 = 102;
 pub const MEMBER_SEND: &str = "POST /transactions";
 pub const AGENT_SEND: &str = "POST /mandala/send";
+pub const TRANSACTIONS: &str = "GET /v2/transactions";
 pub const UNKNOWN: &str = "may have gone through";
 
 /// A send to Bram. Its purpose is its key, so that it is no repeat of another, and can be found in the ledger.
@@ -40,6 +41,11 @@ impl World {
     /// The hundredths of each transfer that the sandbox has made.
     pub fn moved(&self) -> Vec<i64> {
         self.sandbox.transfers().iter().map(|transfer| transfer.hundredths).collect()
+    }
+
+    /// Keeps unknown sends from settling themselves.
+    pub fn hide_transactions(&self) -> FaultHandle {
+        self.sandbox.fault(TRANSACTIONS, Fault::error(403, "Not today").always())
     }
 
     /// Makes a member's send end as unknown.
@@ -89,7 +95,7 @@ impl Payer {
     }
 
     pub async fn pays(&self, payment: &Value) -> Value {
-        let receipt = self.send(payment).await.assert_ok();
+        let receipt = self.send(payment).await.assert_written();
         assert_eq!(receipt["status"], "sent", "{receipt}");
         receipt
     }

@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use hub_mcp::sandbox::{Fault, Odds, Policy, Transfer};
-use hub_mcp::testing::Time;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::money::payer::{AGENT_SEND, MEMBER_SEND, Payer, payment, with};
-use crate::support::{DAY, HOUR, MINUTE, Outcome, World};
+use crate::support::{DAY, MINUTE, Outcome, World};
 
 const ROUNDS: usize = 30;
 const CAP_HUNDREDTHS: i64 = 30_000;
@@ -22,7 +21,6 @@ const CAP_HUNDREDTHS: i64 = 30_000;
 struct Send {
     person: usize,
     payment: Value,
-    first_tried: Time,
 }
 
 struct Story {
@@ -71,10 +69,8 @@ impl Story {
         self.people[person].choose(&mut self.rng).unwrap().at(self.replicas.choose(&mut self.rng).unwrap())
     }
 
-    /// A new send, or one whose key is certainly still held if it moved anything.
+    /// A new send, or any earlier one again.
     fn next_send(&mut self) -> Send {
-        let now = self.world().clock.now();
-        self.sends.retain(|send| now < send.first_tried + 23 * HOUR);
         if self.rng.random_bool(0.3)
             && let Some(send) = self.sends.choose(&mut self.rng)
         {
@@ -83,7 +79,7 @@ impl Story {
         let amount = *[0.01, 19.99, 45.5, 60.0, 75.25, 92.0, 99.99, 100.01].choose(&mut self.rng).unwrap();
         let payment = payment(amount, &self.rng.random::<u64>().to_string());
         let payment = with(&payment, json!({ "to_user_id": self.rng.random_range(102..=105) }));
-        let send = Send { person: self.rng.random_range(0..self.people.len()), payment, first_tried: now };
+        let send = Send { person: self.rng.random_range(0..self.people.len()), payment };
         self.sends.push(send.clone());
         send
     }
@@ -149,7 +145,10 @@ impl Story {
         for send in self.world().ledger().await.iter().filter(|send| send["status"] == "unknown").take(4) {
             let finding =
                 if transfers.iter().any(|it| send["purpose"] == it.message) { "--sent" } else { "--not-sent" };
-            self.world().command(&["sends", "settle", send["id"].as_str().unwrap(), finding]).await.assert_done();
+            let settled = self.world().command(&["sends", "settle", send["id"].as_str().unwrap(), finding]).await;
+            let has_settled_itself =
+                ["this one is sent", "changed meanwhile"].iter().any(|it| settled.stderr.contains(it));
+            assert!(settled.code == Some(0) || has_settled_itself, "{settled:?}");
         }
     }
 
@@ -172,8 +171,10 @@ impl Story {
             let row = row.unwrap_or_else(|| panic!("no ledger row for {transfer:?}"));
             assert_eq!(row["amount"].as_f64(), Some(transfer.hundredths as f64 / 100.0));
             let of_it = |line: &&str| line.contains(row["audit_arguments"].as_str().unwrap());
-            let recorded =
-                audit.lines().filter(of_it).any(|line| line.contains("\"done\"") || line.contains("\"unknown\""));
+            let recorded = audit
+                .lines()
+                .filter(of_it)
+                .any(|line| ["\"done\"", "\"unknown\"", "settled_sent"].iter().any(|it| line.contains(it)));
             assert!(recorded, "no audit record for {transfer:?}");
         }
         world.command(&["audit", "verify"]).await.assert_done();

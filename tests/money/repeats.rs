@@ -56,6 +56,7 @@ async fn a_send_in_flight_bars_the_same_from_every_connection_and_replica() {
 #[tokio::test]
 async fn an_unknown_send_bars_its_amount_to_its_recipient_for_24_hours_whatever_the_call_says() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let ada = world.member().await;
     let email = world.sandbox.person("bram").unwrap().email;
     let tea = with(&payment(5, "tea"), json!({ "to_user_id": null, "to_email": email }));
@@ -64,7 +65,7 @@ async fn an_unknown_send_bars_its_amount_to_its_recipient_for_24_hours_whatever_
     world.clock.advance(DAY - 5 * MINUTE);
     for change in [json!({ "repeat": true }), json!({ "purpose": "cake" }), json!({ "to_email": email.to_uppercase() })]
     {
-        ada.send(&with(&rekeyed(&tea, "1"), change)).await.assert_error("until the operator settles it");
+        ada.send(&with(&rekeyed(&tea, "1"), change)).await.assert_error("until it is settled");
     }
     ada.pays(&with(&rekeyed(&tea, "2"), json!({ "amount": 6 }))).await;
 

@@ -9,6 +9,7 @@ use crate::support::{MINUTE, World};
 #[tokio::test]
 async fn the_list_says_what_to_look_for_in_hubid() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let ada = world.member().await;
     ada.pays(&payment(1, "fine")).await;
     world.lose(&ada, &payment(12.5, "lost"), true).await;
@@ -25,12 +26,16 @@ async fn the_list_says_what_to_look_for_in_hubid() {
 #[tokio::test]
 async fn a_send_settled_as_sent_stays_counted_and_replays_as_sent() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     world.lose(&ada, &tea, true).await;
 
     world.settle("--sent").await;
 
-    assert_eq!(ada.pays(&tea).await, json!({ "status": "sent", "amount": 5, "to": BRAM, "replayed": true }));
+    assert_eq!(
+        ada.pays(&tea).await,
+        json!({ "status": "sent", "amount": 5, "to": BRAM, "to_name": "Bram Tinderwick", "replayed": true })
+    );
     assert_eq!((world.moved(), ada.remaining().await), (vec![500], json!(495)));
     ada.pays(&with(&rekeyed(&tea, "1"), json!({ "repeat": true }))).await;
     assert_eq!(world.audited().await, ["unknown", "settled_sent", "replayed", "done"]);

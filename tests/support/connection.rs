@@ -83,6 +83,16 @@ impl Outcome {
         self.data().unwrap_or_else(|| panic!("expected a result, got {} {}", self.0.status, self.0.text)).clone()
     }
 
+    /// A write's result, less the id of its action and the words that explain a replay.
+    #[track_caller]
+    pub fn assert_written(&self) -> Value {
+        let mut result = self.assert_ok();
+        let fields = result.as_object_mut().unwrap();
+        assert!(fields.remove("action_id").is_some_and(|id| id.is_string()), "{}", self.0.text);
+        fields.retain(|name, _| !["first_called_at", "note"].contains(&name.as_str()));
+        result
+    }
+
     #[track_caller]
     pub fn assert_error(&self, words: &str) {
         assert!(

@@ -17,7 +17,7 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
     });
     let event_sent = json!({
         "group": 11, "title": "Knots", "description": "Bring rope.", "address": "The quay", "private": true,
-        "startDate": "2031-05-01", "startTime": "10:00", "endDate": "2031-05-02", "endTime": "12:00",
+        "startDate": "2031-05-01", "startTime": "10:00", "endDate": "2031-05-02", "endTime": "12:00", "timezone": "UTC",
     });
     let buyer =
         json!({ "email": "ada.quillwhistle@sandbox.example", "first_name": "Ada", "last_name": "Quillwhistle" });
@@ -47,6 +47,10 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
             { "items": [{ "id": 41, "group": 12, "private": false, "approved": true }] }],
         ["hubs_get_event", { "event_id": 42 }, "GET /event/42", {}, { "title": "Lantern supper", "coordinates": "12.5,-38.25" }],
         ["hubs_create_event", event, "POST /events/new/v2", event_sent, { "start": "2031-05-01 10:00:00", "private": true }],
+        ["hubs_attend_event", { "event_id": 43 }, "POST /event/43/request", {}, { "event_id": 43, "requested": true }],
+        ["hubs_invite_to_event", { "event_id": 42, "user_ids": [103], "idempotency_key": key }, "POST /event/42/invite/103", {},
+            { "invited": [103], "failed": [], "unknown": [] }],
+        ["hubs_delete_event", { "event_id": 42 }, "DELETE /event/42", {}, { "event_id": 42, "deleted": true }],
         ["hubs_list_pavilions", { "title": "", "territory": "Sallow" }, "GET /v2/pavilions/list", { "territory": "Sallow" },
             { "items": [{ "id": 52, "latitude": 12.75 }] }],
         ["hubs_get_pavilion", { "pavilion_id": 52 }, "GET /pavilions/52", {},
@@ -62,6 +66,7 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
             { "recipients": [102, 103], "content": "Hi" }, { "sent": true }],
         ["messages_reply", { "thread_id": 71, "content": "Hi" }, "PUT /messages/thread/71", { "content": "Hi" },
             { "thread_id": 71, "sent": true }],
+        ["messages_mark_read", { "thread_id": 74 }, "PUT /messages/tag/thread/74/updateUnread", {}, { "thread_id": 74, "read": true }],
     ]);
     let ven = json!([
         ["ven_get_price", {}, "GET /api/ven/exchange", {}, { "exchange": [{ "current_amount": "0.1070" }], "basket": [{ "percent": 40 }] }],
@@ -103,10 +108,11 @@ fn holds(whole: &Value, part: &Value) -> bool {
 }
 
 #[tokio::test]
-async fn each_of_the_35_tools_asks_rightly_and_gives_only_what_its_schema_names() {
+async fn each_tool_that_reaches_a_service_asks_rightly_and_gives_only_what_its_schema_names() {
     let seat = Seat::start().await;
     let (examples, tools) = (examples(), definitions(&seat.ada).await);
-    assert_eq!((examples.len(), tools.len()), (35, 35));
+    let without_example: Vec<_> = tools[examples.len()..].iter().map(|tool| &tool["name"]).collect();
+    assert_eq!(without_example, ["actions_list", "actions_cancel"]);
 
     for ((name, arguments, route, sent, part), tool) in examples.into_iter().zip(tools) {
         assert_eq!(tool["name"], name);
@@ -137,7 +143,14 @@ async fn an_agent_breaks_no_rule_with_any_tool_and_is_shown_nothing_private() {
     // These examples name things of Ada's.
     assert_eq!(
         refused,
-        ["hubid_answer_friend_request", "messages_get_thread", "messages_reply", "ven_get_transaction"]
+        [
+            "hubid_answer_friend_request",
+            "hubs_delete_event",
+            "messages_get_thread",
+            "messages_reply",
+            "messages_mark_read",
+            "ven_get_transaction"
+        ]
     );
     assert_eq!(seat.sandbox.violations(), [""; 0]);
 }
@@ -189,8 +202,11 @@ async fn another_person_is_shown_in_eight_fields_at_most() {
 async fn an_order_is_listed_without_its_buyer_and_a_large_one_needs_approval() {
     let seat = Seat::start().await;
 
-    let order =
-        seat.ada.call("ven_create_purchase_order", json!({ "ven_amount": 6000, "currency": "USD" })).await.assert_ok();
+    let order = seat
+        .ada
+        .call("ven_create_purchase_order", json!({ "ven_amount": 6000, "currency": "USD" }))
+        .await
+        .assert_written();
 
     assert_eq!((&order["status"], order.get("buyer")), (&json!("approval_required"), None));
     assert_eq!(seat.ada.call("ven_list_purchase_orders", json!({})).await.assert_ok(), json!({ "items": [order] }));

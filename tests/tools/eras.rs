@@ -56,7 +56,7 @@ async fn a_handshake_client_lists_and_calls_with_no_session_and_sees_nothing_mod
         let call = send("tools/call", json!({ "name": "hubid_get_profile" })).await;
         let error = send("tools/call", json!({ "name": "hubs_get" })).await;
 
-        assert_eq!(result::<ListToolsResult>(&list).tools.len(), 35);
+        assert_eq!(result::<ListToolsResult>(&list).tools.len(), seat.ada.tool_names().await.len());
         assert_eq!(result::<CallToolResult>(&call).structured_content.unwrap()["id"], ADA);
         assert_eq!(result::<CallToolResult>(&error).is_error, Some(true));
         assert_eq!([&list, &call, &error].map(fields), ["tools", "content structuredContent", "content isError"]);
@@ -77,7 +77,7 @@ async fn a_modern_client_discovers_lists_and_calls() {
         json!(result::<DiscoverResult>(&discover).supported_versions),
         json!([&[MODERN], &HANDSHAKE[..]].concat())
     );
-    assert_eq!(result::<ListToolsResult>(&list).tools.len(), 35);
+    assert_eq!(result::<ListToolsResult>(&list).tools.len(), seat.ada.tool_names().await.len());
     assert_eq!(result::<CallToolResult>(&call).structured_content.unwrap()["id"], ADA);
     assert_eq!(result::<CallToolResult>(&error).is_error, Some(true));
     for (reply, cacheable) in [(discover, true), (list, true), (call, false), (error, false)] {

@@ -7,13 +7,14 @@ use crate::support::{Outcome, setup};
 use crate::tools::seat::*;
 
 const OUTAGE: &str = "Nothing was done; try again";
-const UNKNOWN: &str = "may have gone through. messages_get_thread shows";
+const UNKNOWN: &str = "may have gone through. messages_list, with box sent, shows";
 
 async fn read_and_write(seat: &Seat, fault: impl Fn() -> Fault) -> [Outcome; 2] {
-    let before = seat.count("*");
+    let made = || seat.count("GET /v2/messages/thread/71") + seat.count("POST /messages/thread");
+    let before = made();
     let read = seat.call_with(fault(), "messages_get_thread", json!({ "thread_id": 71 })).await;
-    let write = seat.call_with(fault(), "messages_reply", json!({ "thread_id": 71, "content": "Hi" })).await;
-    assert_eq!(seat.count("*"), before + 2, "a request was repeated");
+    let write = seat.call_with(fault(), "messages_send", json!({ "recipients": [102], "content": "Hi" })).await;
+    assert_eq!(made(), before + 2, "a request was repeated");
     [read, write]
 }
 

@@ -27,7 +27,9 @@ async fn odd_values_are_read_as_what_they_mean() {
     ]);
 
     for (tool, arguments, data, result) in serde_json::from_value::<Vec<(String, Value, Value, Value)>>(rows).unwrap() {
-        assert_eq!(seat.call_with(success(data), &tool, arguments).await.assert_ok(), result);
+        let mut given = seat.call_with(success(data), &tool, arguments).await.assert_ok();
+        given.as_object_mut().unwrap().remove("action_id");
+        assert_eq!(given, result);
     }
 }
 
@@ -108,8 +110,8 @@ async fn an_error_under_http_200_is_never_a_write_done() {
         (json!({ "status": "fail", "errors": [], "data": null, "code": 404 }), "Not found"),
         (json!({ "status": null, "errors": [], "data": null }), "may have gone through"),
     ] {
-        let reply = json!({ "thread_id": 71, "content": "Yes" });
-        seat.call_with(Fault::reply(200, body), "messages_reply", reply).await.assert_error(words);
+        let message = json!({ "recipients": [102], "content": "Yes" });
+        seat.call_with(Fault::reply(200, body), "messages_send", message).await.assert_error(words);
     }
 }
 

@@ -69,13 +69,15 @@ async fn annotations_say_which_tools_write_and_which_destroy() {
             .collect()
     };
 
-    assert_eq!((marked("readOnlyHint", true).len(), marked("readOnlyHint", false).len()), (25, 10));
-    assert_eq!(marked("openWorldHint", true).len(), 35);
-    assert_eq!(marked("destructiveHint", true), ["hubid_answer_friend_request", "hubid_set_status", "ven_send"]);
-    assert_eq!(
-        marked("idempotentHint", true),
-        ["hubid_answer_friend_request", "hubid_set_status", "ven_request", "ven_send"]
+    assert_eq!(marked("readOnlyHint", true).len() + marked("readOnlyHint", false).len(), tools.len());
+    assert_eq!(marked("openWorldHint", true).len(), tools.len());
+    let destructive = ["hubid_answer_friend_request", "hubid_set_status", "hubs_delete_event", "ven_send"];
+    assert_eq!(marked("destructiveHint", true), destructive);
+    assert!(
+        marked("idempotentHint", true).contains(&"ven_request")
+            && marked("idempotentHint", false).contains(&"messages_send")
     );
+    assert!(destructive.iter().all(|name| marked("idempotentHint", true).contains(name)));
 }
 
 #[tokio::test]

@@ -39,11 +39,12 @@ async fn the_kill_switch_reaches_every_replica_and_those_that_start_later() {
 #[tokio::test]
 async fn settings_turn_tools_off_even_for_a_token_that_has_their_scope() {
     let seat = Seat::start().await;
+    let all = seat.ada.tool_names().await.len();
     for (settings, off, left) in [
-        (&[("DISABLED_TOOLS", "ven_send, hubs_list")][..], "ven_send", 33),
+        (&[("DISABLED_TOOLS", "ven_send, hubs_list")][..], "ven_send", all - 2),
         (&[("ENABLED_SCOPES", "profile:read")], "ven_send", 4),
-        (&[("ZEKE_URL", ""), ("ZEKE_SYSTEM_TOKEN", "")], "ask_zeke", 34),
-        (&[("PAYMENTS_URL", ""), ("PAYMENTS_SHARED_SECRET", "")], "ven_purchase_quote", 32),
+        (&[("ZEKE_URL", ""), ("ZEKE_SYSTEM_TOKEN", "")], "ask_zeke", all - 1),
+        (&[("PAYMENTS_URL", ""), ("PAYMENTS_SHARED_SECRET", "")], "ven_purchase_quote", all - 3),
     ] {
         let (_replica, ada) = seat.replica(settings).await;
         assert_off(&ada, off).await;
@@ -62,9 +63,12 @@ async fn each_scope_gives_its_own_tools_and_no_others() {
             "hubs_list hubs_get hubs_list_members hubs_read_discussions hubs_list_events hubs_get_event \
             hubs_list_pavilions hubs_get_pavilion zeke_list_knowledge",
         ),
-        ("hubs:write", "hubs_post_discussion hubs_create_event"),
+        (
+            "hubs:write",
+            "hubs_post_discussion hubs_create_event hubs_attend_event hubs_invite_to_event hubs_delete_event",
+        ),
         ("messages:read", "messages_list messages_get_thread messages_list_alerts"),
-        ("messages:send", "messages_send messages_reply"),
+        ("messages:send", "messages_send messages_reply messages_mark_read"),
         (
             "ven:read",
             "ven_get_price ven_get_rate_history ven_get_supply_stats ven_get_balance ven_list_transactions \
@@ -75,6 +79,8 @@ async fn each_scope_gives_its_own_tools_and_no_others() {
         ("ven:purchase", "ven_create_purchase_order"),
         ("zeke:ask", "ask_zeke"),
     ] {
-        assert_eq!(seat.connect("ada", scope).await.tool_names().await.join(" "), tools);
+        let on_actions =
+            if scope.ends_with(":read") || scope == "zeke:ask" { "" } else { " actions_list actions_cancel" };
+        assert_eq!(seat.connect("ada", scope).await.tool_names().await.join(" "), format!("{tools}{on_actions}"));
     }
 }

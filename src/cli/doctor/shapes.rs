@@ -57,7 +57,7 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
                 continue;
             };
             let result = gateway.call(&caller, tool, &arguments.to_string(), cx.now(), None).await;
-            let result = result.and_then(|json| serde_json::from_str(&json).map_err(ToolError::internal));
+            let result = result.and_then(|answer| serde_json::from_str(answer.json()).map_err(ToolError::internal));
             checks.push(judge(&id, tool, &result));
             results.extend(result.map(|result| (name, result)));
         }

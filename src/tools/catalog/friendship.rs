@@ -1,17 +1,20 @@
 //! Sending and answering friend requests.
 
+use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use crate::domain::{HubId, Principal, Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
-use crate::upstream::hubid::people::{self, NewFriendRequest};
+use crate::actions::Plan;
+use crate::domain::{Audience, HubId, Party, Principal, Scope, ToolError};
+use crate::tools::audiences::addressee;
+use crate::tools::{About, Call, Card, Kind, Permit, WriteTool};
+use crate::upstream::hubid::Request;
 
 pub struct SendFriendRequest;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Invitation {
-    /// From hubid_search.
     #[schemars(range(min = 1))]
     user_id: Option<HubId>,
     #[schemars(email)]
@@ -25,24 +28,35 @@ pub struct Invited {
     sent: bool,
 }
 
-impl Tool for SendFriendRequest {
+impl WriteTool for SendFriendRequest {
     const ABOUT: About =
         About::new("hubid_send_friend_request", "Send a friend request", Scope::HubidWrite, Kind::Write)
-            .describe("Ask someone to be the caller's friend. Give user_id or email.")
+            .describe("Ask someone to be the caller's friend. Give user_id or email, not both.")
             .ids_from("hubid_search")
-            .shown_by("hubid_list_friend_requests, with direction outgoing,");
+            .shown_by("hubid_list_friend_requests, with direction outgoing,")
+            .shown_in(Card::Action);
     type Input = Invitation;
     type Output = Invited;
 
     fn check(_: Principal, input: &Invitation) -> Result<(), ToolError> {
-        match (input.user_id, &input.email) {
-            (None, None) => Err(ToolError::bad_argument("user_id", "is required, unless email is given")),
-            _ => Ok(()),
+        match input.user_id.is_some() == input.email.is_some() {
+            true => Err(ToolError::bad_argument("user_id", "give exactly one of user_id and email")),
+            false => Ok(()),
         }
     }
 
-    async fn run(call: &Call, Invitation { user_id, email, message }: Invitation) -> Result<Invited, ToolError> {
-        call.write(people::send_friend_request(&NewFriendRequest { id: user_id, email, message })).await?;
+    async fn plan(call: &Call, input: &mut Invitation) -> Result<Plan, ToolError> {
+        let person = addressee(call, input.user_id, input.email.as_deref()).await?;
+        Ok(Plan::new("Send a friend request", "to", person.into()).addressed_by("email"))
+    }
+
+    async fn run(permit: &Permit, Invitation { message, .. }: Invitation) -> Result<Invited, ToolError> {
+        let body = match &permit.audience().0[..] {
+            [Party::Person { id, .. }] => json!({ "id": id, "message": message }),
+            [Party::Address(email)] => json!({ "email": email, "message": message }),
+            _ => return Err(ToolError::internal("a friend request is not for one person")),
+        };
+        permit.write::<()>(Request::with_body(Method::POST, "/friends", &body)).await?;
         Ok(Invited { sent: true })
     }
 }
@@ -64,17 +78,27 @@ pub struct Answered {
     accepted: bool,
 }
 
-impl Tool for AnswerFriendRequest {
+impl WriteTool for AnswerFriendRequest {
     const ABOUT: About =
         About::new("hubid_answer_friend_request", "Answer a friend request", Scope::HubidWrite, Kind::Destructive)
             .describe("Accept or decline an incoming friend request.")
             .ids_from("hubid_list_friend_requests")
-            .shown_by("hubid_list_friend_requests");
+            .shown_by("hubid_list_friend_requests")
+            .shown_in(Card::Action);
     type Input = Answer;
     type Output = Answered;
 
-    async fn run(call: &Call, Answer { request_id, accept }: Answer) -> Result<Answered, ToolError> {
-        call.write(people::answer_friend_request(request_id, accept)).await?;
+    /// A friend request goes by the id of the person who sent it.
+    async fn plan(_: &Call, &mut Answer { request_id, accept }: &mut Answer) -> Result<Plan, ToolError> {
+        Ok(match accept {
+            true => Plan::new("Accept a friend request", "from", Audience::people([request_id])),
+            false => Plan::for_nobody(format!("Decline a friend request from HubID {request_id}")),
+        })
+    }
+
+    async fn run(permit: &Permit, Answer { request_id, accept }: Answer) -> Result<Answered, ToolError> {
+        let method = if accept { Method::PUT } else { Method::DELETE };
+        permit.write::<()>(Request::bodiless(method, format!("/friend/request/{request_id}"))).await?;
         Ok(Answered { request_id, accepted: accept })
     }
 }

@@ -1,7 +1,10 @@
 //! The built-in tools, one file a domain.
 
+mod actions;
+mod balance;
 mod events;
 mod friendship;
+mod guests;
 mod hosting;
 mod hubs;
 mod market;
@@ -44,37 +47,43 @@ impl Registry {
             .with::<people::Search>()
             .with::<people::ListFriends>()
             .with::<people::ListFriendRequests>()
-            .with::<friendship::SendFriendRequest>()
-            .with::<friendship::AnswerFriendRequest>()
-            .with::<status::SetStatus>()
+            .with_write::<friendship::SendFriendRequest>()
+            .with_write::<friendship::AnswerFriendRequest>()
+            .with_write::<status::SetStatus>()
             .with::<hubs::List>()
             .with::<hubs::Get>()
             .with::<hubs::ListMembers>()
             .with::<hubs::ReadDiscussions>()
-            .with::<posting::PostDiscussion>()
+            .with_write::<posting::PostDiscussion>()
             .with::<events::ListEvents>()
             .with::<events::GetEvent>()
-            .with::<hosting::CreateEvent>()
+            .with_write::<hosting::CreateEvent>()
+            .with_write::<guests::AttendEvent>()
+            .with_write::<guests::InviteToEvent>()
+            .with_write::<hosting::DeleteEvent>()
             .with::<events::ListPavilions>()
             .with::<events::GetPavilion>()
             .with::<messages::List>()
             .with::<messages::GetThread>()
             .with::<messages::ListAlerts>()
-            .with::<messaging::Start>()
-            .with::<messaging::Reply>()
+            .with_write::<messaging::Start>()
+            .with_write::<messaging::Reply>()
+            .with_write::<messaging::MarkRead>()
             .with::<market::GetPrice>()
             .with::<market::GetRateHistory>()
             .with::<market::GetSupplyStats>()
-            .with::<wallet::GetBalance>()
+            .with::<balance::GetBalance>()
             .with::<wallet::ListTransactions>()
             .with::<wallet::GetTransaction>()
-            .with::<transfers::RequestVen>()
-            .with::<transfers::SendVen>()
+            .with_write::<transfers::RequestVen>()
+            .with_write::<transfers::SendVen>()
             .with::<purchases::GetQuote>()
             .with::<purchases::ListOrders>()
-            .with::<purchases::CreateOrder>()
+            .with_write::<purchases::CreateOrder>()
             .with::<zeke::Ask>()
             .with::<zeke::ListKnowledge>()
+            .with::<actions::List>()
+            .with::<actions::Cancel>()
     }
 }
 

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::NoArguments;
+use crate::actions::Plan;
 use crate::domain::{Scope, ToolError, Ven};
-use crate::tools::{About, Call, Kind, Tool, Trial};
+use crate::tools::{About, Call, Kind, Permit, Tool, Trial, WriteTool};
 use crate::upstream::Service;
 use crate::upstream::hubid::people;
 use crate::upstream::payments::{self, Buyer, Order, Quote};
@@ -60,7 +61,7 @@ impl Tool for ListOrders {
 
 pub struct CreateOrder;
 
-impl Tool for CreateOrder {
+impl WriteTool for CreateOrder {
     const ABOUT: About = About::new("ven_create_purchase_order", "Order Ven", Scope::VenPurchase, Kind::Write)
         .describe(
             "Start an order to buy Ven. Nothing is charged until the user pays at payment_url. Over the daily cap, \
@@ -72,10 +73,14 @@ impl Tool for CreateOrder {
     type Input = Purchase;
     type Output = Order;
 
-    async fn run(call: &Call, input: Purchase) -> Result<Order, ToolError> {
-        let me = call.read(people::me()).await?;
+    async fn plan(_: &Call, input: &mut Purchase) -> Result<Plan, ToolError> {
+        Ok(Plan::for_nobody(format!("Start an order to buy {} Ven", input.ven_amount)))
+    }
+
+    async fn run(permit: &Permit, input: Purchase) -> Result<Order, ToolError> {
+        let me = permit.read(people::me()).await?;
         let buyer = Buyer { email: me.email, first_name: me.user.first, last_name: me.user.last };
         let currency = input.currency.to_ascii_uppercase();
-        Ok(payments(call)?.order(call.principal().hubid, input.ven_amount, currency, buyer).await?)
+        permit.track(payments(permit)?.order(permit.principal().hubid, input.ven_amount, currency, buyer)).await
     }
 }

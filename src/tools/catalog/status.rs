@@ -1,11 +1,13 @@
 //! The status line.
 
+use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool};
-use crate::upstream::hubid::people;
+use crate::actions::Plan;
+use crate::domain::{Party, Scope, ToolError};
+use crate::tools::{About, Call, Card, Kind, Permit, WriteTool};
+use crate::upstream::hubid::Request;
 
 pub struct SetStatus;
 
@@ -15,15 +17,20 @@ pub struct Status {
     message: String,
 }
 
-impl Tool for SetStatus {
+impl WriteTool for SetStatus {
     const ABOUT: About = About::new("hubid_set_status", "Set the status", Scope::HubidWrite, Kind::Destructive)
-        .describe("Replace the status line on the caller's public profile. To post in a hub, use hubs_post_discussion.")
-        .shown_by("hubid_get_profile");
+        .describe("Replace the status line on the caller's public profile.")
+        .shown_by("hubid_get_profile")
+        .shown_in(Card::Action);
     type Input = Status;
     type Output = Status;
 
-    async fn run(call: &Call, status: Status) -> Result<Status, ToolError> {
-        call.write(people::set_status(&status.message)).await?;
+    async fn plan(_: &Call, _: &mut Status) -> Result<Plan, ToolError> {
+        Ok(Plan::new("Set the status line", "for", Party::StatusLine.into()))
+    }
+
+    async fn run(permit: &Permit, status: Status) -> Result<Status, ToolError> {
+        permit.write::<()>(Request::with_body(Method::PUT, "/user/status-message", &status)).await?;
         Ok(status)
     }
 }

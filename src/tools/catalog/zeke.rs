@@ -62,7 +62,7 @@ impl Tool for Ask {
             ));
         }
         let jwt = match zeke.has_read_only_mode().await {
-            true => Some(call.auth.credentials.fresh_jwt(&call.session).await?),
+            true => Some(call.auth().credentials.fresh_jwt(&call.session).await?),
             false => None,
         };
 

@@ -1,10 +1,8 @@
 //! Hubs and what they hold, and the public feeds.
 
-use http::Method;
 use schemars::JsonSchema;
 use serde::de::{MapAccess, SeqAccess};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::people::User;
 use super::request::Auth;
@@ -189,47 +187,6 @@ pub enum FeedName {
     StoreItems,
 }
 
-/// Read under the tool's argument names, and sent under HubID's.
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct NewEvent {
-    /// From hubs_list.
-    #[serde(rename(serialize = "group"))]
-    #[schemars(range(min = 1))]
-    hub_id: i64,
-    #[schemars(length(min = 1, max = 255))]
-    title: String,
-    #[schemars(length(min = 1, max = 20_000))]
-    description: String,
-    /// YYYY-MM-DD.
-    #[serde(rename(serialize = "startDate"))]
-    #[schemars(pattern(r"^\d{4}-\d{2}-\d{2}$"))]
-    start_date: String,
-    /// HH:MM, 24-hour.
-    #[serde(rename(serialize = "startTime"))]
-    #[schemars(pattern(r"^\d{2}:\d{2}$"))]
-    start_time: String,
-    #[serde(rename(serialize = "endDate"))]
-    #[schemars(pattern(r"^\d{4}-\d{2}-\d{2}$"))]
-    end_date: String,
-    #[serde(rename(serialize = "endTime"))]
-    #[schemars(pattern(r"^\d{2}:\d{2}$"))]
-    end_time: String,
-    #[schemars(length(min = 1, max = 255))]
-    address: String,
-    /// Such as Europe/Lisbon.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = 255))]
-    timezone: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(url, length(max = 255))]
-    ticket_link: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    private: Option<bool>,
-    /// Also post it to the hub's news.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    share: Option<bool>,
-}
-
 pub fn mine() -> Request<Page<Hub>> {
     Request::get("/user/hubs")
 }
@@ -252,10 +209,6 @@ pub fn news(hub: i64, paging: Paging) -> Request<Page<Article>> {
     Request::get(format!("/articles/group/{hub}/news")).paged(paging)
 }
 
-pub fn post(hub: i64, message: &str) -> Request<Post> {
-    Request::with_body(Method::POST, format!("/wall/group/{hub}/add"), &json!({ "message": message }))
-}
-
 /// Hub 0 means every hub.
 pub fn events(hub: i64, order: Option<Order>, paging: Paging) -> Request<Page<Event>> {
     Request::get(format!("/events/list/group/{hub}")).query("order", order).paged(paging)
@@ -263,10 +216,6 @@ pub fn events(hub: i64, order: Option<Order>, paging: Paging) -> Request<Page<Ev
 
 pub fn event(id: i64) -> Request<EventInFull> {
     Request::get(format!("/event/{id}"))
-}
-
-pub fn create_event(event: &NewEvent) -> Request<Event> {
-    Request::with_body(Method::POST, "/events/new/v2", event)
 }
 
 pub fn pavilions(title: Option<&str>, territory: Option<&str>, paging: Paging) -> Request<Page<Pavilion>> {

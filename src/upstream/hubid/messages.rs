@@ -1,13 +1,10 @@
 //! Private messages and alerts.
 
-use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::people::User;
 use super::{Paging, Request};
-use crate::domain::HubId;
 use crate::upstream::Page;
 use crate::upstream::values::Moment;
 
@@ -103,18 +100,6 @@ pub enum AlertFilter {
     All,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct NewThread {
-    /// User ids, from hubid_search or hubid_list_friends.
-    #[schemars(length(min = 1, max = 20), inner(range(min = 1)))]
-    recipients: Vec<HubId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = 250))]
-    subject: Option<String>,
-    #[schemars(length(min = 1, max = 10_000))]
-    content: String,
-}
-
 pub fn threads(mailbox: Mailbox, paging: Paging) -> Request<Page<Thread>> {
     Request::get(format!("/v2/messages/thread/{mailbox}")).paged(paging)
 }
@@ -130,13 +115,4 @@ pub fn alerts(filter: AlertFilter, paging: Paging) -> Request<Page<Alert>> {
         AlertFilter::All => "/v2/alerts",
     })
     .paged(paging)
-}
-
-pub fn start(thread: &NewThread) -> Request<Started> {
-    Request::with_body(Method::POST, "/messages/thread", thread)
-}
-
-/// A `PUT`, but it adds a message each time.
-pub fn reply(thread: i64, content: &str) -> Request<()> {
-    Request::with_body(Method::PUT, format!("/messages/thread/{thread}"), &json!({ "content": content }))
 }

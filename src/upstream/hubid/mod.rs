@@ -2,10 +2,12 @@
 
 mod client;
 pub mod hubs;
+pub mod lookups;
 pub mod messages;
 pub mod people;
 mod request;
 pub mod signin;
+pub mod transfers;
 pub mod wallet;
 
 pub use client::{Client, Jwt};

@@ -1,15 +1,12 @@
 //! Profiles and friends.
 
-use http::Method;
 use schemars::JsonSchema;
 use serde::de::MapAccess;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::wallet::Balance;
 use super::{Paging, Request};
 use crate::domain::HubId;
-use crate::upstream::target::Target;
 use crate::upstream::values::Moment;
 use crate::upstream::{Lenient, Page, Reading};
 
@@ -78,15 +75,6 @@ pub enum Direction {
     Outgoing,
 }
 
-#[derive(Serialize)]
-pub struct NewFriendRequest {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<HubId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub email: Option<String>,
-    pub message: String,
-}
-
 pub fn me() -> Request<Me> {
     Request::get("/user")
 }
@@ -109,17 +97,4 @@ pub fn friend_requests(direction: Direction, paging: Paging) -> Request<Page<Fri
         Direction::Outgoing => "/v2/friends/pending",
     })
     .paged(paging)
-}
-
-pub fn send_friend_request(request: &NewFriendRequest) -> Request<()> {
-    Request::with_body(Method::POST, "/friends", request)
-}
-
-/// A friend request goes by the id of the person who sent it.
-pub fn answer_friend_request(from: HubId, accept: bool) -> Request<()> {
-    Request::to(if accept { Method::PUT } else { Method::DELETE }, Target::new(format!("/friend/request/{from}")))
-}
-
-pub fn set_status(message: &str) -> Request<()> {
-    Request::with_body(Method::PUT, "/user/status-message", &json!({ "message": message }))
 }

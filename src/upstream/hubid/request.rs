@@ -6,7 +6,7 @@ use http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::secrets::Digest;
+use crate::domain::Id;
 use crate::upstream::target::Target;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -58,6 +58,10 @@ impl<T> Request<T> {
         Self::to(Method::GET, Target::new(path))
     }
 
+    pub fn bodiless(method: Method, path: impl Into<String>) -> Self {
+        Self::to(method, Target::new(path))
+    }
+
     pub fn with_body(method: Method, path: impl Into<String>, body: &impl Serialize) -> Self {
         Self { body: serde_json::to_vec(body).ok().map(Bytes::from), ..Self::to(method, Target::new(path)) }
     }
@@ -79,10 +83,9 @@ impl<T> Request<T> {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// A header holds only visible ASCII, so any other key goes as its digest.
-    pub(super) fn through_mandala(self, key: &str) -> Self {
-        let plain = key.bytes().all(|byte| byte.is_ascii_graphic());
-        self.with(Auth::Mandala(if plain { key.into() } else { Digest::of(key).to_string() }))
+    /// Mandala is known to take only UUIDs as keys, and may remember one for ever. An action's id is both.
+    pub(super) fn through_mandala(self, action: Id) -> Self {
+        self.with(Auth::Mandala(action.to_string()))
     }
 
     pub fn needs_jwt(&self) -> bool {

@@ -1,16 +1,14 @@
 //! The Ven wallet.
 
-use http::Method;
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::people::User;
 use super::request::Auth;
 use super::{Paging, Request};
-use crate::domain::{HubId, PrincipalKind, Transfer, Ven};
+use crate::domain::HubId;
 use crate::upstream::lenient::present;
 use crate::upstream::values::Moment;
 use crate::upstream::{Amount, Lenient, Market, Page, Reading};
@@ -25,18 +23,6 @@ shape! {
         timestamp: Moment,
         user_from: User,
         user_to: User,
-    }
-}
-
-shape! {
-    /// The reply to a send, from either route.
-    pub struct Sent {
-        status: String,
-        approval_id: i64,
-        transaction_id: i64,
-        to: HubId,
-        amount: Amount,
-        balance: Amount,
     }
 }
 
@@ -82,32 +68,4 @@ pub fn transaction(id: i64) -> Request<Transaction> {
 
 pub fn supply() -> Request<Market> {
     Request::get("/statistic/ven").with(Auth::Public)
-}
-
-pub fn request(asker: PrincipalKind, from: HubId, amount: i64, message: &str, key: &str) -> Request<()> {
-    let body = json!({ "user": from, "amount": amount, "message": message });
-    match asker {
-        PrincipalKind::Member => Request::with_body(Method::POST, "/v2/transactions/request", &body),
-        PrincipalKind::Agent => Request::with_body(Method::POST, "/mandala/request", &body).through_mandala(key),
-    }
-}
-
-/// An agent sends only through Mandala, where its owner's policy applies.
-pub fn send(sender: PrincipalKind, transfer: &Transfer) -> Request<Sent> {
-    #[derive(Serialize)]
-    struct Body<'a> {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        to: Option<HubId>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        email: Option<&'a str>,
-        amount: Ven,
-        message: &'a str,
-        hide: u8,
-    }
-    let Transfer { recipient, amount, purpose, key } = transfer;
-    let body = Body { to: recipient.user(), email: recipient.email(), amount: *amount, message: purpose, hide: 0 };
-    match sender {
-        PrincipalKind::Member => Request::with_body(Method::POST, "/transactions", &body),
-        PrincipalKind::Agent => Request::with_body(Method::POST, "/mandala/send", &body).through_mandala(key),
-    }
 }

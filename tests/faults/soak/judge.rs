@@ -22,7 +22,7 @@ pub async fn judge(soak: &Soak, mut chaos: Chaos<'_>, visits: Vec<Visit<'_>>) {
         .for_each_concurrent(16, |(order, caller)| order.place(soak, caller, PATIENT))
         .await;
     let mut database = open_database(soak.setup.database_url()).await;
-    let in_flight = "SELECT COUNT(*) FROM writes WHERE state = 'in_flight'";
+    let in_flight = "SELECT COUNT(*) FROM actions WHERE state = 'in_flight'";
     eventually("every send has ended", async || count(&mut database, in_flight).await == 0).await;
 
     stream::iter(&visits).for_each_concurrent(16, |visit| connections(soak, &chaos, visit)).await;

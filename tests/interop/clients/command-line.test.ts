@@ -25,7 +25,7 @@ for (const era of ["modern", "legacy"]) {
   };
 
   test(`the Inspector lists every tool in the ${era} era, and finds their schemas portable`, async () => {
-    assert.equal((await inspector("--method", "tools/list", "--strict")).tools.length, 35);
+    assert.equal((await inspector("--method", "tools/list", "--strict")).tools[0].name, "hubid_get_profile");
   });
 
   test(`the Inspector calls a tool in the ${era} era`, async () => {

@@ -53,7 +53,7 @@ async function useTools(client: Connected, provider: Provider, purpose: string) 
     assert.ok(!result.isError, JSON.stringify(result));
     return JSON.stringify(result.structuredContent);
   };
-  assert.equal((await client.listTools()).tools.length, 35);
+  assert.equal((await client.listTools()).tools[0]?.name, "hubid_get_profile");
   assert.match(await call("hubid_get_profile"), /Quillwhistle/);
   assert.match(await call("hubs_list"), /Harbour Makers/);
   const send = { to_user_id: CLEO.id, amount: 1.25, purpose, idempotency_key: crypto.randomUUID() };

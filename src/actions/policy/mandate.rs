@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::config::Caps;
-use crate::domain::{Id, MINUTE, PrincipalKind, SendLimits, Time, Ven, WriteState};
+use crate::domain::{ActionState, Id, MINUTE, PrincipalKind, SendLimits, Time, Ven};
 use crate::store::Usage;
 
 /// For this long, the same send under a new key is taken for a retry.
@@ -20,7 +20,7 @@ pub struct Mandate {
 #[derive(Clone, Copy, Debug)]
 pub struct Similar {
     pub id: Id,
-    pub state: WriteState,
+    pub state: ActionState,
     pub same_purpose: bool,
     pub created_at: Time,
     pub ended_at: Time,
@@ -35,13 +35,13 @@ pub enum MandateViolation {
     #[error("Over the cap of {cap} Ven in 24 hours: {left} Ven is left.")]
     Per24h { cap: Ven, left: Ven },
     #[error(
-        "An earlier send of this amount to this recipient ({id}, at {at}) may have gone through: check \
-         ven_list_transactions. No other is allowed until the operator settles it, or 24 hours pass."
+        "An earlier send of this amount to this recipient ({id}, at {at}) may have gone through: actions_list shows \
+         it. No other is allowed until it is settled, or 24 hours pass."
     )]
     AfterUnknown { id: Id, at: Time },
     #[error(
-        "The same send was already made ({id}, at {at}; status: {status}). To learn its outcome, repeat it with its \
-         own idempotency_key. Only if the user wants a second one, add repeat: true."
+        "The same send was already made ({id}, at {at}; status: {status}), and actions_list gives its outcome. Only \
+         if the user wants a second one, add repeat: true."
     )]
     Repeat { id: Id, at: Time, status: &'static str },
 }
@@ -80,24 +80,28 @@ impl Mandate {
         Ok(())
     }
 
-    /// The threshold is on the 24-hour total, so that splitting a sum does not get round it. An agent's sends are
-    /// approved by its owner, at HubID.
+    /// What the thresholds still let through, if there are any. They are on the 24-hour total, so that splitting a sum
+    /// does not get round them. The operator's is for members: an agent's owner has a policy at Mandala.
+    pub fn without_approval(self, sender: PrincipalKind, usage: Usage) -> Option<Ven> {
+        let operators = self.operator.approve_above.filter(|_| sender == PrincipalKind::Member);
+        let operators = operators.map(|threshold| threshold.less(usage.unasked_by_hubid));
+        let own = self.own.approve_above.map(|threshold| threshold.less(usage.unasked_by_connection));
+        operators.into_iter().chain(own).min()
+    }
+
     pub fn needs_approval(self, sender: PrincipalKind, amount: Ven, usage: Usage) -> bool {
-        let passes = |threshold: Option<Ven>, sent| threshold.is_some_and(|threshold| amount > threshold.less(sent));
-        sender == PrincipalKind::Member
-            && (passes(self.operator.approve_above, usage.unapproved_by_hubid)
-                || passes(self.own.approve_above, usage.unapproved_by_connection))
+        self.without_approval(sender, usage).is_some_and(|left| amount > left)
     }
 }
 
 /// A model that lost a reply may try again under a new key. `repeat` says that a second send is meant.
 pub fn check_similar(similar: &[Similar], repeat: bool, now: Time) -> Result<(), MandateViolation> {
-    if let Some(earlier) = similar.iter().find(|earlier| earlier.state == WriteState::Unknown) {
+    if let Some(earlier) = similar.iter().find(|earlier| earlier.state == ActionState::Unknown) {
         return Err(MandateViolation::AfterUnknown { id: earlier.id, at: earlier.created_at });
     }
     let recent = |earlier: &&Similar| match earlier.state {
-        WriteState::Done => now < earlier.ended_at + REPEAT_WINDOW,
-        state => state.may_move_ven(),
+        ActionState::Done => now < earlier.ended_at + REPEAT_WINDOW,
+        state => state.may_take_effect(),
     };
     match similar.iter().filter(|earlier| earlier.same_purpose && !repeat).find(recent) {
         Some(earlier) => Err(MandateViolation::Repeat {

@@ -1,23 +1,17 @@
-//! Every branch and boundary of the pure rules. Amounts are in hundredths.
+//! Every branch and boundary of the mandate. Amounts are in hundredths.
 
 use std::time::Duration;
 
-use super::lifecycle::{enter, state_at};
-use super::mandate::{Mandate, MandateViolation, Similar, check_similar};
+use super::{START, ven};
+use crate::actions::policy::mandate::{Mandate, MandateViolation, Similar, check_similar};
 use crate::config::Caps;
+use crate::domain::ActionState::{self, *};
 use crate::domain::PrincipalKind::{Agent, Member};
-use crate::domain::WriteState::{self, *};
-use crate::domain::{DAY, HOUR, Id, MINUTE, Principal, Recipient, SendLimits, Time, Transfer, Ven};
-use crate::secrets::Digest;
-use crate::store::{LedgerEntry, Usage, Write};
+use crate::domain::{HOUR, Id, MINUTE, SendLimits};
+use crate::store::Usage;
 
-const START: Time = Time::from_seconds(1_800_000_000);
 const INSTANT: Duration = Duration::from_millis(1);
-const MOVED_NOTHING: [WriteState; 5] = [Refused, Denied, Expired, Cancelled, NotSent];
-
-fn ven(hundredths: i64) -> Ven {
-    Ven::from_hundredths(hundredths)
-}
+const MOVED_NOTHING: [ActionState; 5] = [Refused, Denied, Expired, Cancelled, NotSent];
 
 /// The operator allows 100 a send and 500 in 24 hours.
 fn mandate(per_send: Option<i64>, per_24h: Option<i64>) -> Mandate {
@@ -73,7 +67,7 @@ fn the_24_hour_cap_with_the_least_left_binds() {
 
 #[test]
 fn a_member_is_asked_once_the_unapproved_total_would_pass_a_threshold() {
-    let usage = Usage { unapproved_by_hubid: ven(30), unapproved_by_connection: ven(10), ..used(400, 400) };
+    let usage = Usage { unasked_by_hubid: ven(30), unasked_by_connection: ven(10), ..used(400, 400) };
     for (operator, own, most_unasked) in [
         (Some(50), None, 20),
         (None, Some(50), 40),
@@ -85,12 +79,12 @@ fn a_member_is_asked_once_the_unapproved_total_would_pass_a_threshold() {
         (mandate.operator.approve_above, mandate.own.approve_above) = (operator.map(ven), own.map(ven));
         assert!(!mandate.needs_approval(Member, ven(most_unasked), usage));
         assert!(mandate.needs_approval(Member, ven(most_unasked + 1), usage));
-        assert!(!mandate.needs_approval(Agent, ven(100), usage));
+        assert_eq!(mandate.without_approval(Agent, usage), own.map(|own| ven(own - 10)));
     }
     assert!(!mandate(None, None).needs_approval(Member, ven(100), usage));
 }
 
-fn similar(state: WriteState, same_purpose: bool) -> Similar {
+fn similar(state: ActionState, same_purpose: bool) -> Similar {
     Similar { id: Id::generate(), state, same_purpose, created_at: START, ended_at: START + MINUTE }
 }
 
@@ -132,82 +126,4 @@ fn a_finished_send_bars_the_same_again_for_ten_minutes_after_its_end() {
 #[test]
 fn a_send_that_moved_nothing_bars_nothing() {
     assert_eq!(check_similar(&MOVED_NOTHING.map(|state| similar(state, true)), false, START), Ok(()));
-}
-
-/// A keyed send, claimed at [`START`].
-fn send() -> Write {
-    let transfer = Transfer { recipient: Recipient::User(2), amount: ven(1), purpose: "tea".into(), key: "k".into() };
-    let owner = Digest::of("owner");
-    Write {
-        id: Id::generate(),
-        tool: super::SEND_TOOL.into(),
-        principal: Principal { kind: Member, hubid: 1 },
-        connection_id: Id::generate(),
-        key_digest: Some(Digest::of("key")),
-        arguments: Digest::of("arguments"),
-        state: InFlight,
-        result: None,
-        created_at: START,
-        ends_at: START,
-        expires_at: None,
-        send: Some(LedgerEntry {
-            transfer,
-            owner,
-            client_name: "test".into(),
-            needs_approval: false,
-            counts_until: START,
-        }),
-    }
-}
-
-fn entered(mut write: Write, state: WriteState, at: Time) -> Write {
-    enter(&mut write, state, at, Some("result".into()));
-    write
-}
-
-#[test]
-fn only_an_open_write_lapses_and_it_does_so_on_its_deadline() {
-    let ends = [Done, Unknown, AwaitingOwner].into_iter().chain(MOVED_NOTHING).map(|state| (state, state));
-    for (state, lapsed) in ends.chain([(InFlight, Unknown), (AwaitingMember, Expired)]) {
-        let write = entered(send(), state, START + HOUR);
-        assert_eq!(state_at(&write, START + HOUR - INSTANT), state);
-        assert_eq!(state_at(&write, START + HOUR), lapsed);
-        assert_eq!(state_at(&write, START + DAY), lapsed);
-    }
-}
-
-#[test]
-fn each_state_decides_how_long_the_key_is_held_and_the_amount_counts() {
-    let at = START + HOUR;
-    let kept = [
-        (InFlight, Time::NEVER, at + DAY),
-        (AwaitingMember, Time::NEVER, at),
-        (Unknown, Time::NEVER, at + DAY),
-        (Done, at + DAY, at + DAY),
-        (AwaitingOwner, at + DAY, at + DAY),
-    ];
-    let freed = MOVED_NOTHING.map(|state| (state, at + DAY, Time::default()));
-    for (state, key_until, counts_until) in kept.into_iter().chain(freed) {
-        let write = entered(send(), state, at);
-        assert_eq!((write.state, write.ends_at, write.result.as_deref()), (state, at, Some("result")));
-        assert_eq!((write.expires_at, write.send.unwrap().counts_until), (Some(key_until), counts_until), "{state:?}");
-    }
-}
-
-#[test]
-fn a_write_without_a_key_is_forgotten_a_minute_after_it_ends() {
-    let minute_later = START + MINUTE;
-    for (state, until) in
-        [(InFlight, Time::NEVER), (Done, minute_later), (Refused, minute_later), (Unknown, minute_later)]
-    {
-        let write = entered(Write { key_digest: None, send: None, ..send() }, state, START);
-        assert_eq!((write.expires_at, write.send.is_none()), (Some(until), true), "{state:?}");
-    }
-}
-
-#[test]
-fn a_clock_that_steps_back_does_not_shorten_a_sends_time() {
-    let write = entered(send(), Done, START - HOUR);
-    assert_eq!((write.ends_at, write.expires_at), (START, Some(START + DAY)));
-    assert_eq!(write.send.unwrap().counts_until, START + DAY);
 }

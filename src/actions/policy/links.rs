@@ -1,0 +1,123 @@
+//! Finds links and HTML. Either can carry text past a recipient whom the guardian trusts: a preview or an image is
+//! fetched from the attacker's server with no click at all. In doubt, it is a link.
+
+use std::net::Ipv4Addr;
+
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+use url::Url;
+
+use crate::domain::text::is_invisible;
+
+const HUB_CULTURE_DOMAINS: [&str; 2] = ["hubculture.com", "ven.vc"];
+/// The schemes that need no slash after the colon. Any other word before a colon is prose.
+const BARE_SCHEMES: [&str; 18] = [
+    "bitcoin",
+    "blob",
+    "callto",
+    "data",
+    "facetime",
+    "file",
+    "ftp",
+    "geo",
+    "http",
+    "https",
+    "javascript",
+    "magnet",
+    "mailto",
+    "sip",
+    "skype",
+    "sms",
+    "tel",
+    "vbscript",
+];
+
+/// Looks at every text in a JSON value. A plain link to Hub Culture or to `own_site` does not count.
+pub fn has_link_or_markup(value: &Value, own_site: &Url) -> bool {
+    match value {
+        Value::String(text) => {
+            let text = as_a_browser_reads(text);
+            has_markup(&text) || text.split_whitespace().any(|word| is_link(word) && !is_exempt(word, own_site))
+        }
+        Value::Array(items) => items.iter().any(|item| has_link_or_markup(item, own_site)),
+        Value::Object(fields) => fields.values().any(|field| has_link_or_markup(field, own_site)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+/// A host name means the same in wide letters, with an ideographic stop, or with invisible characters inside it.
+fn as_a_browser_reads(text: &str) -> String {
+    let visible = text.chars().filter(|c| !is_invisible(*c));
+    visible.nfkc().flat_map(char::to_lowercase).map(|c| if c == '。' { '.' } else { c }).collect()
+}
+
+/// A tag needs no `>`, since the page around it will have one. A character reference can spell a link.
+fn has_markup(text: &str) -> bool {
+    let follows =
+        |mark: &str, is_next: fn(char) -> bool| text.split(mark).skip(1).any(|rest| rest.starts_with(is_next));
+    follows("<", |c| c.is_ascii_alphabetic() || c == '!')
+        || follows("</", |c| c.is_ascii_alphabetic())
+        || follows("&#", |c| c.is_ascii_digit() || c == 'x')
+        || ["&period;", "&colon;"].iter().any(|reference| text.contains(reference))
+}
+
+fn is_link(word: &str) -> bool {
+    has_scheme(word) || word.split(|c: char| !is_in_host(c)).any(is_host) || has_ip_address(word)
+}
+
+/// Beyond ASCII, a host may have marks and symbols as well as letters.
+fn is_in_host(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '.' | '-') || !c.is_ascii()
+}
+
+fn has_scheme(word: &str) -> bool {
+    word.match_indices(':').any(|(colon, _)| {
+        let scheme = word[..colon].rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        let rest = &word[colon + 1..];
+        let has_slashes = rest.starts_with("//") || rest.starts_with("\\\\");
+        !scheme.is_empty() && (has_slashes || (!rest.is_empty() && BARE_SCHEMES.contains(&scheme)))
+    })
+}
+
+/// Programs that make links end a host at a stop, at a dash or at a change of script, so each is tried as its end.
+fn is_host(run: &str) -> bool {
+    let mut labels = run.split('.').peekable();
+    let mut previous = "";
+    while let Some(label) = labels.next() {
+        let is_last = labels.peek().is_none_or(|next| !next.starts_with(char::is_alphanumeric));
+        let stem = label.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        let ends_in_suffix = |label: &str| is_public_suffix(label.trim_end_matches(|c: char| !c.is_alphanumeric()));
+        let ends_host = (is_last && ends_in_suffix(label)) || (stem != label && ends_in_suffix(stem));
+        let is_after_www = previous.rsplit(|c: char| !c.is_alphanumeric()).next() == Some("www");
+        if !previous.is_empty() && !label.is_empty() && (ends_host || is_after_www) {
+            return true;
+        }
+        previous = label;
+    }
+    false
+}
+
+fn is_public_suffix(label: &str) -> bool {
+    psl::suffix(format!("a.{label}").as_bytes()).is_some_and(|suffix| suffix.is_known())
+}
+
+/// Alone, four numbers may as well be a version.
+fn has_ip_address(word: &str) -> bool {
+    word.match_indices(['/', ':', '?']).any(|(end, _)| {
+        let before = word[..end].rsplit(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
+        before.parse::<Ipv4Addr>().is_ok()
+    })
+}
+
+/// Only a word that is one plain link, whatever punctuation is around it.
+fn is_exempt(word: &str, own_site: &Url) -> bool {
+    let link = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let below_scheme = link.strip_prefix("https://").or(link.strip_prefix("http://")).unwrap_or(link);
+    let (authority, path) = below_scheme.split_once('/').unwrap_or((below_scheme, ""));
+    let is_plain = |text: &str, marks: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c));
+    let is_under =
+        |domain: &str| authority.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
+    let is_ours = authority == own_site.authority()
+        || (is_plain(authority, ".-") && HUB_CULTURE_DOMAINS.into_iter().any(is_under));
+    is_ours && is_plain(path, "/._~%#-")
+}

@@ -1,0 +1,152 @@
+//! Settles unknown sends from their senders' own transactions.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+
+use super::Details;
+use super::policy::evidence::{ClockReading, Lookalike, Payment, proves_sent};
+use crate::auth::{Auth, Session};
+use crate::context::Context;
+use crate::domain::{ActionState, DAY, HOUR, HubId, Time, Ven};
+use crate::store::{self, Action, Change, LedgerEntry, Selection};
+use crate::upstream::hubid::transfers::{self, Movement};
+
+const WATCHED_FOR: Duration = DAY;
+const MIN_INTERVAL: Duration = Duration::from_secs(3);
+const CALLER_WAITS: Duration = Duration::from_secs(5);
+const PAGE_SIZE: i64 = 50;
+const MAX_PAGES: usize = 10;
+const MAX_SENDERS_AT_ONCE: usize = 8;
+
+/// Looks for the sends whose turn it is. Each check is made by one process.
+pub async fn check_due_sends(auth: &Auth) -> store::Result<()> {
+    let cx = &auth.cx;
+    let now = cx.now();
+    let due = cx.store.sends_to_check(now).await?;
+    if due.is_empty() {
+        return Ok(());
+    }
+    let taken = cx.store.write(move |tx| async move {
+        tx.lock("checks of unknown sends").await?;
+        let mut by_sender: HashMap<HubId, Vec<Action>> = HashMap::new();
+        for action in due {
+            let Some(send) = &action.send else { continue };
+            if tx.take_check(action.id, send.next_check_at, next_check(&action, send, now)).await? {
+                by_sender.entry(action.principal.hubid).or_default().push(action);
+            }
+        }
+        Ok(by_sender)
+    });
+    let checks = stream::iter(taken.await?).map(|(hubid, sends)| check_as_sender(auth, hubid, sends));
+    checks.buffer_unordered(MAX_SENDERS_AT_ONCE).collect::<Vec<_>>().await.into_iter().collect()
+}
+
+/// Looks for some of a caller's own sends, and gives those that were settled. Any trouble only leaves them unknown.
+pub async fn while_caller_waits(auth: &Auth, session: &Arc<Session>, sends: Vec<Action>) -> Vec<Action> {
+    let checked = tokio::time::timeout(CALLER_WAITS, check(auth, session, sends)).await;
+    checked.ok().and_then(Result::ok).unwrap_or_default()
+}
+
+/// The wait doubles, up to an hour. After a day, an unknown send is looked for only when its sender asks about it.
+fn next_check(action: &Action, send: &LedgerEntry, now: Time) -> Option<Time> {
+    match now.since(send.settled_at.unwrap_or(action.ends_at)) {
+        watched if watched < WATCHED_FOR => Some(now + watched.clamp(MIN_INTERVAL, HOUR)),
+        _ => (action.state == ActionState::Unknown).then_some(Time::NEVER),
+    }
+}
+
+/// Any of the sender's connections will do, since the one that made a send may have ended.
+async fn check_as_sender(auth: &Auth, hubid: HubId, sends: Vec<Action>) -> store::Result<()> {
+    let connections = auth.cx.store.live_connections(&Selection::Hubid(hubid), auth.cx.now()).await?;
+    let last_used = connections.iter().max_by_key(|connection| connection.last_used_at.max(connection.started_at));
+    match last_used.and_then(|connection| auth.credentials.session(connection).ok()) {
+        Some(session) => check(auth, &session, sends).await.map(drop),
+        None => Ok(()),
+    }
+}
+
+async fn check(auth: &Auth, session: &Arc<Session>, sends: Vec<Action>) -> store::Result<Vec<Action>> {
+    let Some(earliest) = sends.iter().map(Action::released_at).min() else { return Ok(Vec::new()) };
+    let Some((payments, clock)) = payments_since(auth, session, earliest).await else { return Ok(Vec::new()) };
+    let mut settled = Vec::new();
+    for action in sends {
+        settled.extend(settle_if_proven(&auth.cx, action, &payments, clock).await?);
+    }
+    Ok(settled)
+}
+
+/// Our own sends are read after HubID's list, so every one that can be in the list is among them.
+async fn settle_if_proven(
+    cx: &Context,
+    action: Action,
+    payments: &[Payment],
+    clock: ClockReading,
+) -> store::Result<Option<Action>> {
+    let transfer = Details::of(cx, &action)?.transfer;
+    let (Some(send @ LedgerEntry { recipient: Some(to), .. }), Some(transfer)) = (&action.send, transfer) else {
+        return Ok(None);
+    };
+    let describe = |other: &Action| Lookalike {
+        state: other.state,
+        known_at: other.send.as_ref().and_then(|send| send.settled_at).unwrap_or_default().max(other.ends_at),
+    };
+    let lookalikes: Vec<_> = cx.store.lookalike_sends(&action, send).await?.iter().map(describe).collect();
+    let sought = Payment { to: *to, amount: send.amount, purpose: transfer.purpose, at: action.released_at() };
+    if !proves_sent(&sought, payments, &lookalikes, clock) {
+        return Ok(None);
+    }
+    let settled = cx.store.change_action(action, Change::Reconcile, cx.now()).await?;
+    Ok(settled.inspect(|action| tracing::info!(id = %action.id, "an unknown send was found among the transactions")))
+}
+
+/// Reads from the newest end of the list, whichever that is. A payment that is missed only leaves a send unknown.
+async fn payments_since(auth: &Auth, session: &Arc<Session>, since: Time) -> Option<(Vec<Payment>, ClockReading)> {
+    let page = async |offset| auth.credentials.ask(session, &transfers::movements(offset, PAGE_SIZE)).await.ok();
+    let asked_at = auth.cx.now();
+    let reply = page(0).await?;
+    let clock = ClockReading { asked_at, answered_at: auth.cx.now(), date: reply.date? };
+    let first = reply.data.found()?;
+    let step = i64::try_from(first.items.len()).ok().filter(|step| *step > 0)?;
+    let total = first.total.unwrap_or(step);
+    let is_oldest_first = first.items.is_sorted_by_key(Movement::time) && !is_newest_first(&first.items);
+    let is_past = |items: &[Movement]| {
+        let is_in_order = is_newest_first(items) || is_oldest_first;
+        is_in_order && items.iter().filter_map(Movement::time).any(|at| at < clock.at_hubid(since))
+    };
+
+    let mut offsets: Box<dyn Iterator<Item = i64> + Send> = match is_oldest_first {
+        true => Box::new((1..=(total - 1) / step).rev().map(|page| page * step)),
+        false => Box::new((1..=(total - 1) / step).map(|page| page * step)),
+    };
+    let mut reached_the_past = !is_oldest_first && is_past(&first.items);
+    let mut movements = first.items;
+    for _ in 1..MAX_PAGES {
+        let Some(offset) = offsets.next().filter(|_| !reached_the_past) else { break };
+        let Some(next) = page(offset).await.and_then(|reply| reply.data.found()) else { break };
+        reached_the_past = is_past(&next.items);
+        movements.extend(next.items);
+    }
+
+    // A new transaction pushes an old one onto the next page, where it would count twice.
+    let mut seen = HashSet::new();
+    movements.retain(|movement| seen.insert((movement.id, movement.time())));
+    let payments = movements.into_iter().filter_map(|movement| payment_by(session.principal.hubid, movement));
+    Some((payments.collect(), clock))
+}
+
+fn is_newest_first(movements: &[Movement]) -> bool {
+    movements.iter().rev().is_sorted_by_key(Movement::time)
+}
+
+fn payment_by(sender: HubId, movement: Movement) -> Option<Payment> {
+    (movement.from? == sender).then_some(())?;
+    Some(Payment {
+        to: movement.to?,
+        amount: Ven::try_from(movement.amount?.0.abs()).ok()?,
+        at: movement.time()?,
+        purpose: movement.message?,
+    })
+}

@@ -1,0 +1,74 @@
+//! The look-ups that several write tools need before they can say whom they would reach. If one fails, nothing leaves.
+
+use super::Call;
+use crate::domain::{Audience, HubId, Party, ToolError};
+use crate::upstream::Reading;
+use crate::upstream::hubid::Request;
+use crate::upstream::hubid::lookups::{self, Record};
+
+const PAGE_SIZE: usize = 50;
+/// HubID's own, which a route that ignores `limit` would give.
+const DEFAULT_PAGE_SIZE: usize = 10;
+const MAX_PAGES: usize = 80;
+
+/// The pages of a list.
+pub struct Pages {
+    pub pages: Vec<Record>,
+    pub is_complete: bool,
+}
+
+/// Someone named by id or by email address. An address stands for the one user who has exactly that address.
+pub async fn addressee(call: &Call, id: Option<HubId>, address: Option<&str>) -> Result<Party, ToolError> {
+    let address = match (id, address) {
+        (Some(id), _) => return Ok(Party::Person { id, name: None, address: None }),
+        (None, address) => address.ok_or_else(|| ToolError::internal("a recipient has neither id nor address"))?,
+    };
+    let holders = match look_up(call, lookups::users_with(address)).await? {
+        Some(users) => users.holders_of(address).ok_or_else(|| call.unreadable())?,
+        None => Vec::new(),
+    };
+    let person = |id, name| Party::Person { id, name, address: Some(address.into()) };
+    Ok(match &holders.into_iter().collect::<Audience>().0[..] {
+        [Party::Person { id, name, .. }] => person(*id, name.clone()),
+        // A search may leave out whoever makes it.
+        _ if call.read(lookups::me()).await?.has_address(address) => person(call.principal().hubid, None),
+        _ => Party::Address(address.into()),
+    })
+}
+
+/// Reads a list to its end, or until a page `is_enough`.
+pub async fn read_pages(
+    call: &Call,
+    list: impl Fn() -> Request<Record>,
+    is_enough: impl Fn(&Record) -> bool,
+) -> Result<Pages, ToolError> {
+    let mut pages: Vec<Record> = Vec::new();
+    let mut offset = 0;
+    while pages.len() < MAX_PAGES {
+        let request = list().query("offset", Some(offset)).query("limit", Some(PAGE_SIZE));
+        let Some(page) = look_up(call, request).await? else { return Ok(Pages { pages, is_complete: true }) };
+        let count = page.item_count().ok_or_else(|| call.unreadable())?;
+        offset += count;
+        let is_stuck = count == 0 || pages.last() == Some(&page);
+        let is_at_end = match page.total() {
+            Some(total) => offset as i64 >= total && !pages.last().is_some_and(|last| *last == page),
+            None => count < DEFAULT_PAGE_SIZE || is_stuck,
+        };
+        let is_complete = is_at_end || is_enough(&page);
+        pages.push(page);
+        if is_complete || is_stuck {
+            return Ok(Pages { pages, is_complete });
+        }
+    }
+    Ok(Pages { pages, is_complete: false })
+}
+
+/// Nothing, if the reply has no data. A 404 stays an error.
+async fn look_up(call: &Call, request: Request<Record>) -> Result<Option<Record>, ToolError> {
+    let reply = call.auth().credentials.ask(&call.session, &request).await?;
+    match reply.data {
+        Reading::Found(record) => Ok(Some(record)),
+        Reading::Empty => Ok(None),
+        Reading::Unusable => Err(call.unreadable()),
+    }
+}

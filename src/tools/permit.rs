@@ -1,0 +1,82 @@
+//! The only way for a tool to write to a service, and the record of what its requests may have done.
+
+use std::ops::Deref;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::Call;
+use crate::actions::{Done, Granted};
+use crate::domain::{Audience, Id, ToolError};
+use crate::upstream::hubid::Request;
+use crate::upstream::{Lenient, Reply};
+
+/// A call whose action has been claimed, or approved.
+pub struct Permit {
+    call: Call,
+    granted: Granted,
+    /// Requests that have begun, less those known to have done nothing.
+    effects: AtomicUsize,
+    awaits_owner: AtomicBool,
+}
+
+impl Permit {
+    pub(super) fn new(call: Call, granted: Granted) -> Self {
+        Self { call, granted, effects: AtomicUsize::new(0), awaits_owner: AtomicBool::new(false) }
+    }
+
+    pub fn action_id(&self) -> Id {
+        self.granted.action_id
+    }
+
+    /// As the guard was told it.
+    pub fn audience(&self) -> &Audience {
+        &self.granted.audience
+    }
+
+    /// A write is done once HubID says so, whether or not the reply holds any data.
+    pub async fn write<T: Lenient + Default>(&self, request: Request<T>) -> Result<T, ToolError> {
+        Ok(self.send(request).await?.data.found().unwrap_or_default())
+    }
+
+    pub async fn send<T: Lenient>(&self, request: Request<T>) -> Result<Reply<T>, ToolError> {
+        self.track(self.auth().credentials.ask(&self.session, &request)).await
+    }
+
+    /// Makes a request that changes something. It counts from its start, in case it is dropped halfway.
+    pub async fn track<T>(
+        &self,
+        request: impl Future<Output = Result<T, impl Into<ToolError>>>,
+    ) -> Result<T, ToolError> {
+        self.effects.fetch_add(1, Relaxed);
+        let outcome = request.await.map_err(Into::into);
+        if outcome.as_ref().is_err_and(|error| !matches!(error, ToolError::Unknown(_))) {
+            self.effects.fetch_sub(1, Relaxed);
+        }
+        outcome
+    }
+
+    /// Says that Mandala holds this send for the agent's owner.
+    pub fn leave_with_owner(&self) {
+        self.awaits_owner.store(true, Relaxed);
+    }
+
+    /// After one request that may have had an effect, no error can say that nothing was done, or free the key.
+    pub(super) fn conclude(&self, result: Result<String, ToolError>) -> Result<Done, ToolError> {
+        match result {
+            Ok(json) => Ok(Done { json, awaits_owner: self.awaits_owner.load(Relaxed) }),
+            Err(error @ ToolError::Unknown(_)) => Err(error),
+            Err(_) if self.effects.load(Relaxed) > 0 => Err(ToolError::Unknown(
+                "Do not repeat this call. It failed partway, and some of it may have gone through.".into(),
+            )),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl Deref for Permit {
+    type Target = Call;
+
+    fn deref(&self) -> &Call {
+        &self.call
+    }
+}

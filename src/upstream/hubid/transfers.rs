@@ -1,0 +1,106 @@
+//! Sending Ven and asking for it. An agent does both through Mandala, where its owner's policy applies.
+
+use http::Method;
+use serde::Serialize;
+
+use super::Request;
+use crate::domain::{HubId, Id, Party, PrincipalKind, Time, Transfer, Ven};
+use crate::upstream::{Amount, Page, Reply};
+
+/// A transfer is not known to have a status of its own. If it has one that is not among these, the send is unknown.
+const WORDS_FOR_SENT: [&str; 7] = ["sent", "success", "ok", "done", "complete", "completed", "1"];
+
+shape! {
+    /// The reply to a send, from either route.
+    pub struct Sent {
+        status: String,
+        approval_id: i64,
+        transaction_id: i64,
+        to: HubId,
+        amount: Amount,
+        balance: Amount,
+    }
+}
+
+shape! {
+    pub struct Movement {
+        id: i64,
+        from: HubId,
+        to: HubId,
+        amount: Amount,
+        message: String,
+        timestamp: i64,
+    }
+}
+
+impl Movement {
+    pub fn time(&self) -> Option<Time> {
+        self.timestamp.map(Time::from_seconds)
+    }
+}
+
+pub fn movements(offset: i64, limit: i64) -> Request<Page<Movement>> {
+    Request::get("/v2/transactions").query("offset", Some(offset)).query("limit", Some(limit))
+}
+
+/// What a reply that was no refusal says of a send.
+pub enum SendOutcome {
+    Sent { to: Option<HubId>, balance: Option<Amount> },
+    AwaitingOwner { approval_id: Option<i64> },
+    Doubtful,
+}
+
+impl SendOutcome {
+    /// It counts as sent only if the reply says so.
+    pub fn of(reply: Reply<Sent>, amount: Ven) -> Self {
+        let said = reply.data.found().unwrap_or_default();
+        let names_a_transfer = said.transaction_id.is_some() || said.amount.is_some() || said.balance.is_some();
+        let is_of_another_send =
+            reply.replayed && said.amount.is_some_and(|Amount(said)| Ven::try_from(said) != Ok(amount));
+        let is_confirmed = (reply.affirmed || names_a_transfer) && !is_of_another_send;
+        match (said.status.as_deref(), reply.status) {
+            (Some("pending_approval"), _) => Self::AwaitingOwner { approval_id: said.approval_id },
+            (word, 200 | 201) if is_confirmed && word.is_none_or(|word| WORDS_FOR_SENT.contains(&word)) => {
+                // HubID gives 0 for an email address that is nobody's yet.
+                Self::Sent { to: said.to.filter(|to| *to > 0), balance: said.balance }
+            }
+            _ => Self::Doubtful,
+        }
+    }
+}
+
+pub fn send(sender: PrincipalKind, action: Id, recipient: &Party, transfer: &Transfer) -> Request<Sent> {
+    #[derive(Serialize)]
+    struct Body<'a> {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        to: Option<HubId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        email: Option<&'a str>,
+        amount: Ven,
+        message: &'a str,
+        hide: u8,
+    }
+
+    let to = recipient.hubid();
+    let email = recipient.address().filter(|_| to.is_none());
+    let body = Body { to, email, amount: transfer.amount, message: &transfer.purpose, hide: 0 };
+    match sender {
+        PrincipalKind::Member => Request::with_body(Method::POST, "/transactions", &body),
+        PrincipalKind::Agent => Request::with_body(Method::POST, "/mandala/send", &body).through_mandala(action),
+    }
+}
+
+pub fn request(asker: PrincipalKind, action: Id, user: HubId, amount: Ven, message: &str) -> Request<()> {
+    #[derive(Serialize)]
+    struct Body<'a> {
+        user: HubId,
+        amount: Ven,
+        message: &'a str,
+    }
+
+    let body = Body { user, amount, message };
+    match asker {
+        PrincipalKind::Member => Request::with_body(Method::POST, "/v2/transactions/request", &body),
+        PrincipalKind::Agent => Request::with_body(Method::POST, "/mandala/request", &body).through_mandala(action),
+    }
+}
