@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod architecture;
+mod auth;
 mod cli;
 mod faults;
 mod money;

@@ -111,3 +111,26 @@ async fn a_scope_narrows_one_access_token_and_never_widens_it() {
     let whole = client.refresh(&narrow.refresh_token, &[("scope", "offline_access")]).await;
     assert_eq!(whole.json["scope"], "profile:read ven:read");
 }
+
+#[tokio::test]
+async fn refreshes_are_limited_for_each_connection_and_a_refused_one_spends_nothing() {
+    let world = World::with(&[("RATE_LIMIT_ANONYMOUS_PER_MINUTE", "5"), ("REFRESH_GRACE_SECONDS", "30")]).await;
+    world.next_minute();
+    let ada = world.site.connect(&world.ada).await;
+    let bram = world.site.connect(&world.bram).await;
+    for _ in 0..6 {
+        bram.client.refresh(&ada.refresh_token, &[]).await.assert_invalid_grant();
+    }
+
+    let replies = join_all((0..40).map(|_| ada.client.refresh(&ada.refresh_token, &[]))).await;
+
+    let (granted, refused): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.status == 200);
+    assert_eq!(granted.len(), 5);
+    refused.into_iter().for_each(|reply| reply.assert_limited());
+    let ada = Connection::new(&ada.client, granted[0]);
+    ada.client.refresh(&ada.refresh_token, &[]).await.assert_limited();
+    assert!(bram.refreshed().await.is_live().await);
+
+    world.next_minute();
+    assert!(ada.refreshed().await.is_live().await);
+}

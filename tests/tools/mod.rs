@@ -14,7 +14,7 @@ mod refusals;
 mod registry;
 mod renewal;
 mod schemas;
-mod seat;
+pub mod seat;
 mod switches;
 mod transport;
 mod zeke;

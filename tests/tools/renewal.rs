@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::json;
 
-use crate::support::{Connection, DAY, HOUR, MINUTE, Outcome};
+use crate::support::{Connection, DAY, HOUR, MINUTE, Outcome, SECOND, setup};
 use crate::tools::seat::*;
 
 const RENEW: &str = "PUT /token";
@@ -110,6 +110,9 @@ async fn a_renewal_that_fails_otherwise_logs_nobody_out() {
         (Fault::drop_connection(), "try again"),
         (Fault::reply(403, "<html>Blocked</html>"), "try again"),
         (Fault::reply(401, "<html>Blocked</html>"), "try again"),
+        (Fault::reply(403, json!({ "message": "Forbidden" })), "try again"),
+        (Fault::reply(200, json!({ "status": "error", "errors": ["Database is busy"] })), "try again"),
+        (Fault::error(404, "Not Found"), "try again"),
         (success(json!([])), "try again"),
         (Fault::error(401, "Wrong public api key"), "operator"),
     ] {
@@ -117,6 +120,111 @@ async fn a_renewal_that_fails_otherwise_logs_nobody_out() {
         read(&seat.ada).await.assert_error(words);
     }
 
+    read(&seat.ada).await.assert_ok();
+}
+
+#[tokio::test]
+async fn a_renewal_that_is_refused_in_hubids_own_words_ends_the_connection() {
+    let seat = Seat::start().await;
+    for (status, words) in [(401, "Unauthorized"), (400, "token_blacklisted"), (404, "user_not_found")] {
+        let ada = seat.connect("ada", "").await;
+        seat.sandbox.expire_jwts(ADA);
+        seat.sandbox.fault(RENEW, Fault::reply(status, json!({ "error": words })));
+
+        assert_challenged(read(&ada).await);
+        assert!(!ada.is_live().await, "{words}");
+    }
+}
+
+#[tokio::test]
+async fn after_14_days_any_failure_to_renew_an_expired_jwt_ends_the_connection_unless_our_key_is_at_fault() {
+    let seat = Seat::start().await;
+    let faults = [Fault::error(404, "Not Found"), Fault::reply(405, ""), Fault::unavailable(), success(json!([]))];
+    let connections = join_all(faults.iter().map(|_| seat.connect("ada", ""))).await;
+    seat.clock.advance(14 * DAY - HOUR);
+    read(&seat.ada).await.assert_ok();
+    seat.clock.advance(2 * HOUR);
+
+    seat.sandbox.fault(RENEW, Fault::error(401, "Wrong public api key"));
+    read(&connections[0]).await.assert_error("operator");
+    for (connection, fault) in connections.iter().zip(faults) {
+        seat.sandbox.fault(RENEW, fault);
+        assert_challenged(read(connection).await);
+        assert!(!connection.is_live().await);
+    }
+
+    // This one's JWT was renewed in time, and has not expired.
+    seat.clock.advance(DAY - 2 * HOUR - 4 * MINUTE);
+    let failure = seat.sandbox.fault(RENEW, Fault::unavailable());
+    read(&seat.ada).await.assert_ok();
+    failure.arrived(1).await;
+    eventually(async || seat.world.count("connections WHERE ended_at IS NULL AND renewing_until = 0").await == 1).await;
+    read(&seat.ada).await.assert_ok();
+}
+
+#[tokio::test]
+async fn calls_use_a_good_jwt_while_its_renewal_hangs() {
+    let seat = Seat::of(setup().set("UPSTREAM_TIMEOUT_SECONDS", 600)).await;
+    let (_replica, elsewhere) = seat.replica(&[]).await;
+    seat.clock.advance(DAY - 4 * MINUTE);
+    let held = seat.sandbox.fault(RENEW, Fault::hold());
+
+    read(&seat.ada).await.assert_ok();
+    held.arrived(1).await;
+    read(&seat.ada).await.assert_ok();
+    read(&elsewhere).await.assert_ok();
+
+    held.release();
+}
+
+#[tokio::test]
+async fn a_renewal_outlasts_the_call_that_began_it_and_keeps_its_lease() {
+    let seat = Seat::of(setup().set("UPSTREAM_TIMEOUT_SECONDS", 2)).await;
+    let (_replica, elsewhere) = seat.replica(&[]).await;
+    seat.clock.advance(DAY);
+    let held = seat.sandbox.fault(RENEW, Fault::hold().after_effect());
+
+    read(&seat.ada).await.assert_error("try again");
+    seat.clock.advance(2 * MINUTE);
+    let leased = format!("connections WHERE renewing_until > {}", seat.clock.now().millis());
+    eventually(async || seat.world.count(&leased).await == 1).await;
+    read(&elsewhere).await.assert_error("try again");
+    held.release();
+
+    for connection in [&seat.ada, &elsewhere] {
+        eventually(async || read(connection).await.data().is_some()).await;
+    }
+    assert_eq!(seat.count(RENEW), 1);
+}
+
+#[tokio::test]
+async fn a_renewal_that_is_under_way_at_shutdown_is_stored() {
+    let Seat { world, ada } = Seat::start().await;
+    world.wait(DAY - 4 * MINUTE);
+    let sandbox = world.sandbox.clone();
+    let slow = sandbox.fault(RENEW, Fault::delay(2 * SECOND).after_effect());
+    read(&ada).await;
+    slow.arrived(1).await;
+
+    let world = world.restart().await;
+
+    read(&ada.at(&world.site)).await.assert_ok();
+    assert_eq!(sandbox.requests(RENEW).len(), 1);
+}
+
+#[tokio::test]
+async fn a_renewal_that_gets_429_is_not_repeated_until_hubid_allows() {
+    let seat = Seat::start().await;
+    seat.clock.advance(DAY);
+    seat.sandbox.fault(RENEW, Fault::error(429, "Too Many Attempts.").header("retry-after", "600"));
+
+    for _ in 0..3 {
+        read(&seat.ada).await.assert_error("Rate limit");
+        seat.clock.advance(3 * MINUTE);
+    }
+    assert_eq!(seat.count(RENEW), 1);
+
+    seat.clock.advance(MINUTE);
     read(&seat.ada).await.assert_ok();
 }
 
