@@ -7,6 +7,7 @@ mod architecture;
 mod auth;
 mod cli;
 mod faults;
+mod guard;
 mod money;
 mod oauth;
 mod sandbox;

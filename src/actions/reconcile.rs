@@ -89,11 +89,15 @@ async fn settle_if_proven(
     let (Some(send @ LedgerEntry { recipient: Some(to), .. }), Some(transfer)) = (&action.send, transfer) else {
         return Ok(None);
     };
-    let describe = |other: &Action| Lookalike {
-        state: other.state,
-        known_at: other.send.as_ref().and_then(|send| send.settled_at).unwrap_or_default().max(other.ends_at),
+    let describe = |other: &Action| {
+        Ok(Lookalike {
+            purpose: Details::of(cx, other)?.transfer.map(|transfer| transfer.purpose),
+            state: other.state,
+            known_at: other.send.as_ref().and_then(|send| send.settled_at).unwrap_or_default().max(other.ends_at),
+        })
     };
-    let lookalikes: Vec<_> = cx.store.lookalike_sends(&action, send).await?.iter().map(describe).collect();
+    let others = cx.store.lookalike_sends(&action, send, action.released_at() - HOUR).await?;
+    let lookalikes = others.iter().map(describe).collect::<store::Result<Vec<_>>>()?;
     let sought = Payment { to: *to, amount: send.amount, purpose: transfer.purpose, at: action.released_at() };
     if !proves_sent(&sought, payments, &lookalikes, clock) {
         return Ok(None);

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tokio::sync::mpsc;
 
 use crate::context::Context;
-use crate::domain::{Id, Time};
+use crate::domain::{Id, Time, ToolError};
 use crate::secrets::Digest;
 use crate::store;
 
@@ -18,6 +18,8 @@ use crate::store;
 pub enum Limit {
     Requests,
     Reads,
+    /// Bounds the look-ups made for writes that the store, which counts exactly, would then refuse.
+    WritePlans,
     Refreshes,
     Registrations,
     SignIns,
@@ -70,6 +72,12 @@ impl Meter {
 #[error("too many requests: try again in {seconds} seconds")]
 pub struct Limited {
     pub seconds: u64,
+}
+
+impl From<Limited> for ToolError {
+    fn from(limited: Limited) -> Self {
+        Self::RateLimited(limited.seconds)
+    }
 }
 
 #[derive(Default)]
@@ -158,6 +166,7 @@ impl Limiter {
         i64::from(match limit {
             Requests => per_minute.requests,
             Reads => per_minute.reads,
+            WritePlans => per_minute.writes.saturating_mul(2),
             Refreshes => per_minute.anonymous,
             Registrations | SignIns | HubidRedirects | HubidCallbacks | WrongAgentKeys | WrongClientSecrets => {
                 per_minute.anonymous

@@ -72,18 +72,19 @@ impl Db {
         .await
     }
 
-    /// The sender's other sends of this amount and purpose that went, or may have gone, to this recipient.
-    pub async fn lookalike_sends(&self, action: &Action, send: &LedgerEntry) -> Result<Vec<Action>> {
+    /// The sender's other sends of this amount that may have gone to this recipient, less those known to have gone
+    /// before `since`.
+    pub async fn lookalike_sends(&self, action: &Action, send: &LedgerEntry, since: Time) -> Result<Vec<Action>> {
         self.all(sql!(
             select_actions!(
-                "WHERE hubid = $1 AND amount = $2 AND fingerprint = $3 AND (recipient = $4 OR recipient IS NULL)
-                   AND id <> $5"
+                "WHERE hubid = $1 AND amount = $2 AND (recipient = $3 OR recipient IS NULL) AND id <> $4
+                   AND (state <> 'done' OR ends_at >= $5 OR settled_at >= $5)"
             ),
             action.principal.hubid,
             send.amount,
-            action.fingerprint,
             send.recipient,
             action.id,
+            since,
         ))
         .await
     }

@@ -71,8 +71,7 @@ impl Call {
 
     /// Counts one read against the connection's limit. The pipeline counts the first.
     pub(super) fn count_read(&self, now: Time) -> Result<(), ToolError> {
-        let counted = self.shared.limiter.take(Limit::Reads.of_connection(self.session.id), now);
-        counted.map_err(|limit| ToolError::RateLimited(limit.seconds))
+        Ok(self.shared.limiter.take(Limit::Reads.of_connection(self.session.id), now)?)
     }
 
     pub(super) async fn read<T: Lenient>(&self, request: Request<T>) -> Result<T, ToolError> {

@@ -13,7 +13,7 @@ use super::{Call, Kind, RegisteredTool, Registry};
 use crate::actions::outcome::{Answer, Listener};
 use crate::actions::resume::{self, Allow};
 use crate::actions::{self, CALLER_PATIENCE, DecisionError, Details, Guardian, Intent};
-use crate::auth::limits::Limiter;
+use crate::auth::limits::{Limit, Limiter};
 use crate::auth::{Auth, Caller};
 use crate::domain::{Id, Time, ToolError};
 use crate::secrets::Digest;
@@ -142,7 +142,9 @@ impl Gateway {
             Handler::Action(begin) => {
                 let give_up_at = Instant::now() + CALLER_PATIENCE;
                 let Arguments { json: arguments, key, .. } = tool.rule.read(arguments)?;
-                let planned = within(PLANNING_PATIENCE, Service::HubId, begin(call, &arguments)?).await;
+                let planning = begin(call, &arguments)?;
+                self.limiter.take(Limit::WritePlans.of_connection(caller.session.id), now)?;
+                let planned = within(PLANNING_PATIENCE, Service::HubId, planning).await;
                 let intent = Intent { caller: caller.clone(), tool: about.name, scopes: about.scopes, arguments, key };
                 Box::pin(actions::perform(&self.auth, intent, planned, listener(caller, tool), give_up_at)).await
             }

@@ -72,3 +72,20 @@ async fn a_write_heeds_a_change_that_its_replica_has_not_heard_of() {
     }
     assert!(world.moved().is_empty());
 }
+
+#[tokio::test]
+async fn a_hubids_connections_share_three_times_the_limit_and_one_that_is_refused_uses_no_more_than_its_own() {
+    let (world, ada) = start().await;
+    let mut connections = Vec::new();
+    for _ in 0..4 {
+        connections.push(world.connect(&ada.who, &[]).await.connection);
+    }
+    world.next_minute();
+
+    join_all((0..20).map(|_| write(&ada.connection))).await;
+    assert_eq!(world.sandbox.requests(STATUS).len(), 4);
+    join_all(connections.iter().cycle().take(16).map(write)).await;
+
+    assert_eq!(world.sandbox.requests(STATUS).len(), 12);
+    write(&world.member().await.connection).await.assert_ok();
+}

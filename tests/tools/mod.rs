@@ -5,6 +5,7 @@ mod cards;
 mod catalog;
 mod eras;
 mod failures;
+mod finishing;
 mod limits;
 mod manual;
 mod oddities;

@@ -1,12 +1,13 @@
 //! Tools of someone else's own get the whole pipeline.
 
 use hub_mcp::testing::TestServer;
-use hub_mcp::{About, Call, Kind, Principal, Registry, Scope, Tool, ToolError};
+use hub_mcp::{About, Audience, Call, Kind, Principal, Registry, Scope, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::support::run;
+use crate::support::{World, run};
+use crate::tools::schemas::{assert_fits, definitions};
 use crate::tools::seat::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -132,4 +133,60 @@ async fn a_write_is_replayed_and_audited_and_one_that_panics_is_unknown() {
 #[should_panic(expected = "two tools named greet")]
 fn a_name_cannot_be_taken_twice() {
     Registry::default().with::<Greet>().with::<Greet>();
+}
+
+/// Brings its text to a person, by some means of its own.
+struct Postcard;
+
+impl Tool for Postcard {
+    const ABOUT: About =
+        About::new("postcard", "Send a postcard", Scope::MessagesSend, Kind::Write).describe("A card.");
+    type Input = Whom;
+    type Output = Named;
+
+    fn audience(whom: &Whom) -> Option<Audience> {
+        Some(Audience::people(whom.id.parse()))
+    }
+
+    async fn run(call: &Call, whom: Whom) -> Result<Named, ToolError> {
+        FirstName::run(call, whom).await
+    }
+}
+
+#[tokio::test]
+async fn a_write_is_held_only_if_it_states_an_audience_and_runs_on_approval() {
+    let setup = TestServer::with(|| Registry::built_in().with::<Greet>().with::<Postcard>());
+    let world = World::of(setup).await;
+    let ada = world.connect(&world.ada, &[]).await;
+    let app = &ada.connection;
+    let greeting = app.call("greet", json!({ "id": "102", "idempotency_key": "greeting" })).await.assert_ok();
+    assert_eq!(greeting, json!({ "first": "Bram" }));
+
+    let held = app.is_held("postcard", json!({ "id": "103" })).await;
+    assert_fits(&held, &definitions(app).await.pop().unwrap()["outputSchema"]);
+    ada.answers(&held, "approve").await;
+
+    assert_eq!(app.action(&held).await["result"], json!({ "first": "Cleo" }));
+}
+
+#[tokio::test]
+async fn a_closure_is_a_tool_with_its_own_state_scopes_and_meta() {
+    let registry = || {
+        let about = About::new("find", "Find", Scope::VenRead, Kind::Read).or_scopes(&[Scope::HubsRead]);
+        let parameter = String::from("search");
+        Registry::default().with_fn(about.describe("Finds.").with_meta(r#"{"k":1}"#), move |call: Call, whom: Whom| {
+            let parameter = parameter.clone();
+            async move {
+                let found: Vec<Named> =
+                    call.hubid_get_with_query(&["users", "search"], &[(&parameter, &whom.id)]).await?;
+                found.into_iter().next().ok_or_else(ToolError::not_found)
+            }
+        })
+    };
+    let seat = Seat::of(TestServer::with(registry)).await;
+    let reader = seat.connect("ada", "hubs:read").await;
+
+    assert_eq!(reader.call("find", json!({ "id": "m Tinder" })).await.assert_ok(), json!({ "first": "Bram" }));
+    assert_eq!(definitions(&reader).await[0]["_meta"], json!({ "k": 1 }));
+    assert_eq!(seat.connect("ada", "profile:read").await.tool_names().await, [""; 0]);
 }

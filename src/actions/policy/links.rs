@@ -35,10 +35,10 @@ const BARE_SCHEMES: [&str; 18] = [
 /// Looks at every text in a JSON value. A plain link to Hub Culture or to `own_site` does not count.
 pub fn has_link_or_markup(value: &Value, own_site: &Url) -> bool {
     match value {
-        Value::String(text) => {
-            let text = as_a_browser_reads(text);
-            has_markup(&text) || text.split_whitespace().any(|word| is_link(word) && !is_exempt(word, own_site))
-        }
+        // The text leaves as it is, and programs differ in what they make of it.
+        Value::String(text) => [text.to_lowercase(), as_a_browser_reads(text)].iter().any(|text| {
+            has_markup(text) || text.split_whitespace().any(|word| is_link(word) && !is_exempt(word, own_site))
+        }),
         Value::Array(items) => items.iter().any(|item| has_link_or_markup(item, own_site)),
         Value::Object(fields) => fields.values().any(|field| has_link_or_markup(field, own_site)),
         Value::Null | Value::Bool(_) | Value::Number(_) => false,
@@ -81,20 +81,15 @@ fn has_scheme(word: &str) -> bool {
 
 /// Programs that make links end a host at a stop, at a dash or at a change of script, so each is tried as its end.
 fn is_host(run: &str) -> bool {
-    let mut labels = run.split('.').peekable();
-    let mut previous = "";
-    while let Some(label) = labels.next() {
-        let is_last = labels.peek().is_none_or(|next| !next.starts_with(char::is_alphanumeric));
-        let stem = label.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-        let ends_in_suffix = |label: &str| is_public_suffix(label.trim_end_matches(|c: char| !c.is_alphanumeric()));
-        let ends_host = (is_last && ends_in_suffix(label)) || (stem != label && ends_in_suffix(stem));
-        let is_after_www = previous.rsplit(|c: char| !c.is_alphanumeric()).next() == Some("www");
-        if !previous.is_empty() && !label.is_empty() && (ends_host || is_after_www) {
-            return true;
-        }
-        previous = label;
-    }
-    false
+    let labels = || run.split('.');
+    labels().zip(labels().skip(1)).filter(|(before, label)| !before.is_empty() && !label.is_empty()).any(
+        |(before, label)| {
+            let stem = label.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+            let whole = label.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            let is_after_www = before.rsplit(|c: char| !c.is_alphanumeric()).next() == Some("www");
+            is_after_www || is_public_suffix(stem) || is_public_suffix(whole)
+        },
+    )
 }
 
 fn is_public_suffix(label: &str) -> bool {
@@ -115,9 +110,8 @@ fn is_exempt(word: &str, own_site: &Url) -> bool {
     let below_scheme = link.strip_prefix("https://").or(link.strip_prefix("http://")).unwrap_or(link);
     let (authority, path) = below_scheme.split_once('/').unwrap_or((below_scheme, ""));
     let is_plain = |text: &str, marks: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c));
-    let is_under =
-        |domain: &str| authority.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
-    let is_ours = authority == own_site.authority()
-        || (is_plain(authority, ".-") && HUB_CULTURE_DOMAINS.into_iter().any(is_under));
-    is_ours && is_plain(path, "/._~%#-")
+    // One label at most, or a stranger's host could stand in front.
+    let parent = authority.split_once('.').filter(|(label, _)| is_plain(label, "-")).map(|(_, parent)| parent);
+    let is_hub_culture = HUB_CULTURE_DOMAINS.iter().any(|domain| authority == *domain || parent == Some(domain));
+    (is_hub_culture || authority == own_site.authority()) && is_plain(path, "/._~%#-")
 }

@@ -58,19 +58,50 @@ fn a_slow_reply_is_no_sign_that_the_clocks_differ() {
 #[test]
 fn the_payments_must_outnumber_our_other_sends_that_could_account_for_them() {
     for state in [InFlight, Unknown, AwaitingOwner, NotSent] {
-        let other = [Lookalike { state, known_at: START - HOUR }];
+        let other = [Lookalike { purpose: Some("tea".into()), state, known_at: START - HOUR }];
         assert!(!is_proven(&[tea(START)], &other), "{state:?}");
         assert!(is_proven(&[tea(START), tea(START)], &other), "{state:?}");
     }
     for state in [Refused, AwaitingMember, Denied, Expired, Cancelled] {
-        assert!(is_proven(&[tea(START)], &[Lookalike { state, known_at: START }]), "{state:?}");
+        assert!(
+            is_proven(&[tea(START)], &[Lookalike { purpose: Some("tea".into()), state, known_at: START }]),
+            "{state:?}"
+        );
     }
 }
 
 #[test]
 fn a_finished_send_accounts_for_one_unless_it_ended_well_before() {
     let slow = ClockReading { asked_at: START + MINUTE, answered_at: START + MINUTE + SECOND, date: START + MINUTE };
-    let proves = |known_at| proves_sent(&tea(START), &[tea(START)], &[Lookalike { state: Done, known_at }], slow);
+    let proves = |known_at| {
+        proves_sent(
+            &tea(START),
+            &[tea(START)],
+            &[Lookalike { purpose: Some("tea".into()), state: Done, known_at }],
+            slow,
+        )
+    };
     let edge = START - 3 * SECOND;
     assert_eq!([edge - INSTANT, edge, START + HOUR].map(proves), [true, false, false]);
+}
+
+#[test]
+fn another_purpose_accounts_for_one_only_if_hubid_could_have_made_it_look_the_same() {
+    for (ours, theirs, accounts) in [
+        ("tea", Some("cake"), false),
+        ("tea for two", Some("tea"), false),
+        ("1.5", Some("2.5"), false),
+        ("tea", Some("T\u{200b}ea"), true),
+        ("tea", Some("tea😀 for two"), true),
+        ("100", Some("1e2"), true),
+        ("tea", None, true),
+    ] {
+        let send = Payment { purpose: ours.into(), ..tea(START) };
+        let other = Lookalike { purpose: theirs.map(String::from), state: Done, known_at: START };
+        assert_eq!(
+            proves_sent(&send, std::slice::from_ref(&send), &[other], clock(START + MINUTE)),
+            !accounts,
+            "{theirs:?}"
+        );
+    }
 }

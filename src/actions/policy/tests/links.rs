@@ -29,6 +29,9 @@ fn a_link_is_found_however_it_is_written() {
         "someone@example.com",
         "![](//example.org/a.png)",
         "example.com-ish",
+        "example.com.nothing",
+        "example.com\u{200b}q",
+        "example.comｑ",
         "example\u{200b}.c\u{ad}om",
         "ｅｘａｍｐｌｅ．ｃｏｍ",
         "example。com",
@@ -87,6 +90,9 @@ fn only_a_plain_link_to_hub_culture_or_to_us_is_exempt() {
         ("https://example.org\\.hubculture.com", true),
         ("[hubculture.com](https://example.org)", true),
         ("hubculture.com/a,example.org", true),
+        ("example.com..hubculture.com", true),
+        ("example.com.-.hubculture.com", true),
+        ("hubculture.com/\u{200b}example.org", true),
         ("hubculture.com and example.org", true),
     ] {
         assert_eq!(is_held(text), held, "{text}");

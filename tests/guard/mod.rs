@@ -1,0 +1,8 @@
+//! The guard, judged by what the sandbox delivered.
+
+mod agents;
+mod audiences;
+mod fixture;
+mod holds;
+mod listing;
+mod races;
