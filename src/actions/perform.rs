@@ -140,7 +140,12 @@ async fn replay(auth: &Arc<Auth>, caller: &Caller, earlier: Action, listener: Li
         let settled = reconcile::while_caller_waits(auth, &caller.session, vec![action.clone()]).await;
         action = settled.into_iter().next().unwrap_or(action);
     }
-    listener.replay(cx, &action, &Details::of(cx, &action)?)
+    let mut details = Details::of(cx, &action)?;
+    // The first call learns the recipient's name only after it has stored the outcome.
+    if action.send.is_some() && action.state == ActionState::Done {
+        name_audience(auth, &caller.session, &action, &mut details).await;
+    }
+    listener.replay(cx, &action, &details)
 }
 
 /// The outcome of one of the caller's held actions, once it has been decided or `patience` has run out.

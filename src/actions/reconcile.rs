@@ -115,22 +115,17 @@ async fn payments_since(auth: &Auth, session: &Arc<Session>, since: Time) -> Opt
     let first = reply.data.found()?;
     let step = i64::try_from(first.items.len()).ok().filter(|step| *step > 0)?;
     let total = first.total.unwrap_or(step);
-    let is_oldest_first = first.items.is_sorted_by_key(Movement::time) && !is_newest_first(&first.items);
-    let is_past = |items: &[Movement]| {
-        let is_in_order = is_newest_first(items) || is_oldest_first;
-        is_in_order && items.iter().filter_map(Movement::time).any(|at| at < clock.at_hubid(since))
-    };
+    let order = Order::of(&first.items);
+    let is_past = |items: &[Movement]| items.iter().filter_map(Movement::time).any(|at| at < clock.at_hubid(since));
 
-    let mut offsets: Box<dyn Iterator<Item = i64> + Send> = match is_oldest_first {
-        true => Box::new((1..=(total - 1) / step).rev().map(|page| page * step)),
-        false => Box::new((1..=(total - 1) / step).map(|page| page * step)),
-    };
-    let mut reached_the_past = !is_oldest_first && is_past(&first.items);
+    let mut is_done = order == Order::NewestFirst && is_past(&first.items);
     let mut movements = first.items;
-    for _ in 1..MAX_PAGES {
-        let Some(offset) = offsets.next().filter(|_| !reached_the_past) else { break };
-        let Some(next) = page(offset).await.and_then(|reply| reply.data.found()) else { break };
-        reached_the_past = is_past(&next.items);
+    for number in order.later_pages((total - 1) / step) {
+        if is_done {
+            break;
+        }
+        let Some(next) = page(number * step).await.and_then(|reply| reply.data.found()) else { break };
+        is_done = order != Order::Unknown && is_past(&next.items);
         movements.extend(next.items);
     }
 
@@ -141,8 +136,35 @@ async fn payments_since(auth: &Auth, session: &Arc<Session>, since: Time) -> Opt
     Some((payments.collect(), clock))
 }
 
-fn is_newest_first(movements: &[Movement]) -> bool {
-    movements.iter().rev().is_sorted_by_key(Movement::time)
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    NewestFirst,
+    OldestFirst,
+    Unknown,
+}
+
+impl Order {
+    fn of(first_page: &[Movement]) -> Self {
+        let times = first_page.iter().map(Movement::time);
+        match (times.clone().rev().is_sorted(), times.is_sorted()) {
+            (true, false) => Self::NewestFirst,
+            (false, true) => Self::OldestFirst,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The pages after page 0 that are worth reading, the likeliest to be new first.
+    fn later_pages(self, last: i64) -> Vec<i64> {
+        let (forwards, backwards) = (1..=last, (1..=last).rev());
+        let pages: Box<dyn Iterator<Item = i64>> = match self {
+            Self::NewestFirst => Box::new(forwards),
+            Self::OldestFirst => Box::new(backwards),
+            Self::Unknown => {
+                Box::new(backwards.zip(forwards).flat_map(|(from_end, from_start)| [from_end, from_start]))
+            }
+        };
+        pages.take(MAX_PAGES.min(usize::try_from(last).unwrap_or(0))).collect()
+    }
 }
 
 fn payment_by(sender: HubId, movement: Movement) -> Option<Payment> {

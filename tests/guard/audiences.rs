@@ -3,7 +3,7 @@
 use hub_mcp::sandbox::{Fault, Listing, Sandbox};
 use serde_json::{Value, json};
 
-use super::fixture::{ADA, BRAM, CLEO, DOV, guarded, message};
+use super::fixture::{ADA, BRAM, CLEO, DOV, choose, guarded, message};
 use crate::money::payer::{payment, with};
 use crate::support::{DAY, World};
 use crate::tools::seat::success;
@@ -120,7 +120,9 @@ async fn a_link_or_a_tag_is_held_in_any_argument_whoever_it_is_for() {
 #[tokio::test]
 async fn an_address_is_the_one_user_who_has_it_and_leaves_as_their_id() {
     let (world, ada) = guarded().await;
-    ada.allows("ven_send", payment(20, "first")).await;
+    let held = ada.connection.is_held("ven_send", payment(20, "first")).await;
+    let url = held["approval_url"].as_str().unwrap();
+    ada.submits(url, "/approvals/", |form| choose(form, "allow").set("allow_per_24h", "20")).await;
     let to = |address: &str, name| with(&payment(1, name), json!({ "to_user_id": null, "to_email": address }));
     let holders =
         |ids: &[u64]| success(ids.iter().map(|id| json!({ "id": id, "email": "Bram@Sandbox.example" })).collect());

@@ -148,7 +148,7 @@ async fn parallel_duplicates_wait_for_the_first_call() {
         let results: Vec<_> = outcomes.iter().map(Outcome::assert_written).collect();
         let first = results.iter().find(|result| result.get("replayed").is_none()).unwrap();
         let replay = with(first, json!({ "replayed": true }));
-        assert_eq!(results.iter().filter(|result| **result == replay).count(), 3);
+        assert_eq!(results.iter().filter(|result| **result == replay).count(), 3, "{results:?}");
         write.assert_left(&world, 1);
     }
 }

@@ -26,7 +26,7 @@ async fn a_refusal_gives_the_services_reason_in_any_of_its_spellings() {
         [400, { "status": "error", "errors": "Closed" }, "is refused for as long as that holds"],
         [422, { "status": "error", "errors": { "content": ["Too short"] } }, "content: Too short"],
         [409, { "message": "Locked" }, "Locked"],
-        [200, { "status": "error", "errors": ["Gone"], "code": 404 }, "messages_list gives valid ids"],
+        [200, { "status": "error", "errors": ["Gone"], "code": 404 }, "gives valid ids"],
         [429, {}, "Wait 17 seconds"],
         [401, { "status": "error", "errors": ["Wrong private api key"] }, "operator must fix"],
         [500, "Wrong private api key", "operator must fix"],

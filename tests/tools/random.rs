@@ -148,7 +148,9 @@ async fn any_reply_gives_a_result_that_fits_or_an_error() {
         for turn in (1..=20).filter(|_| !open.contains(&name.as_str())) {
             if let Some(amount) = arguments.get_mut("amount") {
                 *amount = turn.into();
-                arguments["idempotency_key"] = format!("key of turn {turn}").into();
+            }
+            if let Some(key) = arguments.get_mut("idempotency_key") {
+                *key = format!("key of turn {turn}").into();
             }
             let (status, body) =
                 (*[200, 200, 200, 200, 202, 400, 500].choose(&mut rng).unwrap(), mutated(&mut rng, &good));
@@ -157,7 +159,10 @@ async fn any_reply_gives_a_result_that_fits_or_an_error() {
             let outcome = seat.ada.call(&name, arguments.clone()).await;
 
             match outcome.data() {
-                Some(result) if status < 300 => assert_fits(result, &tool["outputSchema"]),
+                // An invitation whose outcome is unknown is part of a result.
+                Some(result) if status < 300 || result.get("unknown").is_some() => {
+                    assert_fits(result, &tool["outputSchema"])
+                }
                 _ => assert!(outcome.error().is_some(), "{name} made {outcome:?} of {status} {body}"),
             }
             seat.assert_no_leak(&outcome.0.text);

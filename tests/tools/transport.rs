@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
 use serde_json::{Value, json};
 
+use crate::money::payer::TRANSACTIONS;
 use crate::support::Outcome;
 use crate::tools::seat::*;
 
@@ -30,6 +31,7 @@ fn padded(json: &str, bytes: usize) -> Fault {
 #[tokio::test]
 async fn a_send_whose_reply_contradicts_itself_is_unknown_and_never_made_again() {
     let seat = Seat::start().await;
+    seat.sandbox.fault(TRANSACTIONS, Fault::error(403, "No evidence").always());
     let contradictions = [
         (200, json!({ "error": "receipt email failed" })),
         (200, json!({ "error": "token_expired" })),

@@ -84,10 +84,11 @@ fn is_host(run: &str) -> bool {
     let labels = || run.split('.');
     labels().zip(labels().skip(1)).filter(|(before, label)| !before.is_empty() && !label.is_empty()).any(
         |(before, label)| {
-            let stem = label.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-            let whole = label.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            let up_to = |is_end: fn(char) -> bool| label.split(is_end).next().unwrap_or_default();
+            let endings =
+                [up_to(|c| !c.is_ascii_alphanumeric()), up_to(|c| !c.is_alphanumeric()), up_to(|c| !c.is_ascii())];
             let is_after_www = before.rsplit(|c: char| !c.is_alphanumeric()).next() == Some("www");
-            is_after_www || is_public_suffix(stem) || is_public_suffix(whole)
+            is_after_www || endings.into_iter().any(is_public_suffix)
         },
     )
 }

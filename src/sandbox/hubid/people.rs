@@ -36,7 +36,15 @@ fn search(network: &mut Network, call: &Call) -> Outcome {
     let wanted = call.query("search").ok_or_else(|| Reply::malformed("search", "is required"))?;
     let by_email = network.owner_of(wanted);
     let found = network.accounts.values().filter(|it| by_email == Some(it.id) || call.admits("search", &it.name()));
-    network.list(call, found.take(MAX_MATCHES).map(|it| network.person(it.id, call.me())))
+    let shown = found.take(MAX_MATCHES).map(|account| {
+        let mut person = network.person(account.id, call.me());
+        // Elsewhere an address is marked as private. This one the caller has typed.
+        if by_email == Some(account.id) {
+            person["email"] = account.email().into();
+        }
+        person
+    });
+    network.list(call, shown)
 }
 
 fn set_status(network: &mut Network, call: &Call) -> Outcome {
