@@ -15,8 +15,19 @@ A result is one JSON object, given as `structuredContent` and again as text. It 
 at every depth, and leaves out those that are empty. An error is text: it gives the cause and the next step, and
 tells the model if the call had any effect.
 
-An unknown argument is an error. A number or a boolean may be sent as a string, and `null` means absent. A write that
-is repeated with the same `idempotency_key` gives its first result, with `replayed: true`.
+A write that is repeated with the same `idempotency_key` gives its first result, with `replayed: true`.
+
+Arguments are read as clients send them:
+
+| Sent | Means |
+|---|---|
+| A number, a boolean or a list as its JSON text: `\"5\"`, `\"[7, 9]\"` | That value |
+| `null` or `\"\"` for an optional argument; `0` for one whose minimum is 1 | Absent. An empty `idempotency_key` is an error. |
+| One of an `enum` in another letter case | That value |
+| `toolCallId`, `wait_for_previous` | Nothing. Any other unknown argument is an error. |
+| A number as text that reads two ways, such as `\"1.000\"` | An error |
+| Required text that is only white space | An error |
+| An email address with anything but visible ASCII | An error |
 ";
 
 impl Registry {

@@ -10,6 +10,7 @@ mod handler;
 mod manual;
 mod permit;
 mod pipeline;
+mod portable;
 mod registry;
 mod rule;
 mod schema;

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::handler::Handler;
 use super::rule::Rule;
 use super::spec::Key;
-use super::{About, Call, Card, Kind, Tool, WriteTool, schema};
+use super::{About, Call, Card, Kind, Tool, WriteTool, portable, schema};
 use crate::actions::outcome;
 use crate::config::Settings;
 use crate::domain::{Principal, ToolError};
@@ -136,7 +136,7 @@ impl RegisteredTool {
         }
         let description = [about.description, if about.untrusted_text { UNTRUSTED } else { "" }].concat();
         let meta: schema::Object = serde_json::from_str(about.meta).map_err(|error| format!("its _meta: {error}"))?;
-        let mut listed = model::Tool::new(about.name, description, Arc::new(input))
+        let mut listed = model::Tool::new(about.name, description, Arc::new(portable::advertised(input)))
             .with_title(about.title)
             .with_raw_output_schema(Arc::new(output))
             .with_annotations(annotations(&about));

@@ -1,4 +1,4 @@
-//! Schemas in the one form that every client takes: inline, with a single type for each value and no bare `true`.
+//! Schemas made from a tool's types: inline, with a single type for each value and no bare `true`.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
@@ -6,15 +6,15 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
 use super::About;
-use super::arguments::KEY;
 use super::spec::Key;
+
+pub const KEY: &str = "idempotency_key";
 
 pub type Object = Map<String, Value>;
 
 pub fn of_input<T: JsonSchema>(about: &About) -> Object {
     let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_deserialize());
     schema.entry("properties").or_insert_with(|| json!({}));
-    schema.insert("additionalProperties".into(), false.into());
     if about.key != Key::NotTaken {
         let description = "New for each action; the same again for a retry.";
         schema["properties"][KEY] =

@@ -9,6 +9,7 @@ mod finishing;
 mod limits;
 mod manual;
 mod oddities;
+mod portable;
 mod prompts;
 mod random;
 mod refusals;

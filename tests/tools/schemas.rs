@@ -39,18 +39,29 @@ fn assert_plain(schema: &Value) {
         !schema["type"].is_array() && !["$ref", "oneOf", "allOf"].iter().any(|it| keywords.contains_key(*it)),
         "{schema}"
     );
+    parts(schema).for_each(assert_plain);
+}
+
+/// And models' APIs refuse the list over any of these in an input schema.
+pub fn assert_portable(schema: &Value) {
+    assert!(schema["type"].is_string(), "{schema}");
+    assert_eq!((schema.get("additionalProperties"), schema.get("exclusiveMinimum")), (None, None), "{schema}");
+    assert!(schema.get("format").is_none_or(|format| format == "email"), "{schema}");
+    assert!(schema["maxLength"].as_u64() < Some(2000), "{schema}");
+    assert!(!schema["pattern"].as_str().is_some_and(|pattern| pattern.contains(r"\d")), "{schema}");
+    parts(schema).for_each(assert_portable);
+}
+
+fn parts(schema: &Value) -> impl Iterator<Item = &Value> {
     let properties = schema["properties"].as_object().into_iter().flat_map(|fields| fields.values());
-    properties
-        .chain(schema.get("items"))
-        .chain(schema["anyOf"].as_array().into_iter().flatten())
-        .for_each(assert_plain);
+    properties.chain(schema.get("items")).chain(schema["anyOf"].as_array().into_iter().flatten())
 }
 
 #[tokio::test]
 async fn every_schema_is_one_that_clients_take() {
     for tool in definitions(&Seat::start().await.ada).await {
         assert!(tool["title"].is_string() && tool["description"].is_string());
-        assert_eq!(tool["inputSchema"]["additionalProperties"], false);
+        assert_portable(&tool["inputSchema"]);
         for schema in [&tool["inputSchema"], &tool["outputSchema"]] {
             assert_eq!((&schema["type"], schema.get("anyOf")), (&json!("object"), None));
             assert_plain(schema);
