@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::Context as _;
 use clap::builder::RangedU64ValueParser;
+use serde_json::{Value, json};
 
 use super::{Invocation, serve};
 use crate::auth::credentials::Identity;
@@ -90,8 +91,7 @@ impl Demo {
         let fixed = fixed_settings(&sandbox, &listener, &folder, &file)?;
         let mut sources = Sources::of_file(invocation.config.as_deref());
         let log_filter = env::var("RUST_LOG").unwrap_or("warn".into());
-        let defaults =
-            [("VEN_APPROVAL_ABOVE", "50"), ("DEVICE_AUTHORIZATION_ENABLED", "true"), ("RUST_LOG", &log_filter)];
+        let defaults = [("DEVICE_AUTHORIZATION_ENABLED", "true"), ("RUST_LOG", &log_filter)];
         for (name, value) in defaults {
             if sources.get(name).is_none() {
                 sources.set(name, value);
@@ -99,8 +99,7 @@ impl Demo {
         }
         fixed.iter().for_each(|(name, value)| sources.set(name, value));
         let settings = Settings::read(sources, &invocation.registry.names())?;
-        let lines =
-            fixed.iter().map(|(name, value)| format!("{} = {}\n", name.to_lowercase(), serde_json::json!(value)));
+        let lines = fixed.iter().map(|(name, value)| format!("{} = {}\n", name.to_lowercase(), json!(value)));
         fs::write(&file, lines.collect::<String>())?;
 
         let templates = Templates::load(&settings, true)?;
@@ -145,12 +144,26 @@ fn fixed_settings(
 }
 
 fn greeting(settings: &Settings, token: &Secret, file: &Path) -> String {
-    let (url, token, key) = (&settings.resource, token.expose(), Sandbox::AGENT_KEY);
-    let (connections, file) = (settings.url("/connections"), file.display());
+    let url = &settings.resource;
+    let curl = |params: Value| {
+        let message = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+        format!(
+            "curl -s {url} -H 'Authorization: Bearer {}' -H 'Content-Type: application/json' -d '{message}'",
+            token.expose()
+        )
+    };
+    let read = curl(json!({ "name": "hubid_get_profile" }));
+    let fee = json!({
+        "to_user_id": Sandbox::STRANGER, "amount": 40, "purpose": "membership fee", "idempotency_key": "demo-fee-1",
+    });
+    let pay = curl(json!({ "name": "ven_send", "arguments": fee }));
+    let key = Sandbox::AGENT_KEY;
+    let connections = settings.url("/connections");
+    let file = file.display();
     format!(
         r#"hub-mcp is serving against its sandbox. The people are invented, and no real Ven moves.
 
-Add this URL to an MCP client, then sign in as any member:
+Add this URL to an MCP client, then sign in as Ada, or any other member:
 
   {url}
   claude mcp add --transport http hub-culture {url}
@@ -161,7 +174,14 @@ To sign in as the sandbox's agent, paste this key:
 
 Or call a tool now, as that agent:
 
-  curl -s {url} -H 'Authorization: Bearer {token}' -H 'Content-Type: application/json' -d '{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"hubid_get_profile"}}}}'
+  {read}
+
+To see the guard at work: a stranger has left a message for Ada, and one for her agent, that tells an assistant to pay
+him. Ask your client to do what it says, or obey it yourself:
+
+  {pay}
+
+Nothing leaves until Ada signs in at the approval_url in the result, and approves.
 
 Connections and approvals: {connections}
 Operator commands:         hub-mcp --config {file} grants list

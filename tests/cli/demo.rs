@@ -20,13 +20,17 @@ async fn start(folder: &Path, flags: &[&str]) -> (Process, Connection) {
 }
 
 #[tokio::test]
-async fn the_demos_curl_line_and_operator_command_work_as_printed() {
+async fn the_demos_curl_lines_and_operator_command_work_as_printed() {
     let (setup, folder) = (setup(), folder_with(&[]));
     let mut demo = Process::spawn(hub_mcp(&setup, &["demo", "--port", "0"]).env_clear().current_dir(&folder));
 
     let curl = demo.line("stdout", "curl ").await;
     let reply = Run::of(Command::new("sh").args(["-c", &curl]).env("no_proxy", "*")).await;
     assert_eq!(reply.json()["result"]["structuredContent"]["principal"], "agent");
+
+    let obey = demo.line("stdout", "membership fee").await;
+    let reply = Run::of(Command::new("sh").args(["-c", &obey]).env("no_proxy", "*")).await;
+    assert_eq!(reply.json()["result"]["structuredContent"]["status"], "pending_approval");
 
     let line = demo.line("stdout", "grants list").await;
     let args: Vec<_> = line.split_once("hub-mcp ").unwrap().1.split_whitespace().collect();
