@@ -13,3 +13,4 @@ mod oauth;
 mod sandbox;
 mod support;
 mod tools;
+mod upgrade;

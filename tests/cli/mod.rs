@@ -1,6 +1,6 @@
 //! The command line and the settings, through the real binary.
 
-mod process;
+pub mod process;
 
 mod access;
 mod copy;

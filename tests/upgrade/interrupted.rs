@@ -1,0 +1,46 @@
+//! An upgrade that is killed, again and again.
+
+use std::process::Stdio;
+
+use sqlx::AssertSqlSafe;
+
+use super::fixture;
+use crate::cli::process::{count, eventually, execute};
+use crate::support::{hub_mcp, run};
+
+const COPIES: i64 = 2000;
+
+#[tokio::test]
+async fn an_upgrade_that_is_killed_on_the_way_loses_nothing() {
+    let (setup, known) = fixture::load().await;
+    let same =
+        "tool, principal, hubid, connection_id, arguments, state, created_at, ends_at, amount, recipient, purpose";
+    let copies = format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {COPIES})
+         INSERT INTO writes (id, idempotency_key, {same})
+         SELECT '00000000-0000-7000-8000-' || (100000000000 + n), 'copy ' || n, {same}
+         FROM numbers, writes WHERE idempotency_key = 'key of lapsed'"
+    );
+    execute(&setup, &copies).await;
+    let total = count(&setup, "writes").await;
+    let mut database = fixture::open(&setup).await;
+
+    for adopted in [0, 1, COPIES / 2] {
+        let mut command = hub_mcp(&setup, &["tools", "list"]);
+        let mut upgrade = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let enough = format!("SELECT 1 FROM (SELECT COUNT(*) AS n FROM actions) counted WHERE n >= {adopted}");
+        let reached = async || sqlx::query(AssertSqlSafe(&*enough)).fetch_one(&mut database).await.ok();
+        eventually(reached).await.expect("the upgrade gets that far");
+        upgrade.kill().await.unwrap();
+
+        let both = "(SELECT id FROM actions UNION ALL SELECT id FROM legacy_writes) either";
+        assert_eq!(count(&setup, both).await, total);
+    }
+
+    let ledger = run(&setup, &["sends", "list", "--json"]).await.assert_done().json();
+    let ledger = ledger.as_array().unwrap();
+    assert_eq!(ledger.len(), known.ledger.len() + COPIES as usize);
+    assert!(ledger.iter().all(|send| send["purpose"].as_str().unwrap().starts_with("confidential")));
+    assert_eq!(count(&setup, "actions WHERE amount = 100 AND key_digest IS NOT NULL").await, COPIES + 1);
+    run(&setup, &["audit", "verify", "--head", &known.audit_head]).await.assert_done();
+}
