@@ -1,12 +1,13 @@
 """What every scenario is given."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .stub import Stub
 
 HUB_MCP = "hub-mcp"
+BASELINE = "baseline"
 CONNECTIONS = 32
 GROWTH = 10
 
@@ -20,10 +21,15 @@ class Bench:
     seconds: int
     scale: float
     binary: Path
+    baseline: Path | None
     database_url: str | None
     scratch: Path
     tools_file: Path
     stub: Stub
+
+    def builds(self) -> dict[str, "Bench"]:
+        """This run, and the same with the baseline's binary if there is one."""
+        return {HUB_MCP: self} | ({BASELINE: replace(self, binary=self.baseline)} if self.baseline else {})
 
     def scaled(self, size: int) -> int:
         return max(1, round(size * self.scale))

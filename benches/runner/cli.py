@@ -51,6 +51,7 @@ def _prepared(arguments: argparse.Namespace) -> Iterator[Bench]:
                 seconds=arguments.seconds,
                 scale=arguments.scale,
                 binary=arguments.binary or paths.HUB_MCP_BINARY,
+                baseline=arguments.baseline,
                 database_url=arguments.database_url,
                 scratch=scratch,
                 tools_file=tools_file,
@@ -67,6 +68,9 @@ def _run_scenarios(bench: Bench, names: list[str]) -> bool:
         entrants = [contender for contender in bench.contenders if contender in scenario.contenders]
         if not entrants:
             report.progress(f"skipping {name}, which needs {' or '.join(scenario.contenders)}")
+            continue
+        if scenario.needs_postgres and bench.database_url is None:
+            report.progress(f"skipping {name}, which needs --database-url")
             continue
         report.progress(f"running {name}")
         try:

@@ -4,7 +4,7 @@ import base64
 import json
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +52,7 @@ def new_key() -> str:
 
 
 @contextmanager
-def serving(bench: Bench) -> Iterator[Server]:
+def serving(bench: Bench, changed: Mapping[str, str] | None = None) -> Iterator[Server]:
     """Run `hub-mcp serve` on an empty database, with all 35 tools on and every service at the stub."""
     port, directory = free_port(), bench.new_directory()
     # An empty .env ends the search for one in the directories above.
@@ -69,6 +69,7 @@ def serving(bench: Bench) -> Iterator[Server]:
             **dict.fromkeys(LIMITS, OUT_OF_REACH),
             **dict.fromkeys(SERVICES, bench.stub.url),
             **{name: secrets.token_hex(16) for name in CREDENTIALS},
+            **(changed or {}),
         }
         with Server(HUB_MCP, [bench.binary, "serve"], settings, directory, port).running() as server:
             web.send(port, web.Request("GET", "/readyz"))

@@ -27,6 +27,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--rounds", type=_up_to(MOST_ROUNDS), default=3, help="measured rounds; default: 3")
     parser.add_argument("--seconds", type=_up_to(MOST_SECONDS), default=2, help="length of a round; default: 2")
     parser.add_argument("--binary", type=_file, help="a hub-mcp to measure, in place of building one")
+    parser.add_argument("--baseline", type=_file, help="a hub-mcp 0.1.0, for the scenarios that compare with it")
     parser.add_argument(
         "--database-url",
         type=_loopback_postgres,

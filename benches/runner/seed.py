@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 
 from . import database
+from .commands import run
 from .server import Server
 
 DAY = 24 * 60 * 60 * 1000
@@ -20,41 +21,45 @@ def ledger(server: Server, rows: int) -> None:
     now, digest = _now(), _digest(server, SCATTERED)
     at = f"{now - YEAR} + i * {YEAR // rows}"
 
-    def for_a_day(value: str) -> str:
-        return f"CASE WHEN {at} > {now - DAY} THEN {value} END"
-
-    sends = _write("ven_send", at, digest) | {
-        "key_digest": for_a_day(digest),
-        "result": for_a_day("""'{"status":"sent"}'"""),
-        "expires_at": for_a_day(f"{at} + {DAY}"),
+    sends = _action("ven_send", at, digest) | {
         "amount": "1 + i % 4999",
-        "recipient": "CAST(1 + i % 9973 AS TEXT)",
-        "purpose": "'An invented payment, number ' || i",
-        "idempotency_key": "'invented-key-' || i",
-        "owner": _digest(server, HUBID),
-        "client_name": "'Benchmark'",
-        "needs_approval": "0",
+        "recipient": "1 + i % 9973",
         "counts_until": f"{at} + {DAY}",
     }
     digests = dict.fromkeys(("principal", "arguments", "result", "previous", "digest"), digest)
-    _insert(server, "writes", rows, sends)
+    _insert(server, "actions", rows, sends)
     _insert(server, "audit", rows, {"seq": "i", "at": at, "tool": "'ven_send'", "outcome": "'ok'", **digests})
     head = f"UPDATE heads SET seq = {rows}, digest = (SELECT digest FROM audit WHERE seq = {rows}) WHERE name = 'audit'"
     database.execute(server.environment["DATABASE_URL"], head)
 
 
 def dead_rows(server: Server, each: int) -> int:
-    """Access tokens, refresh tokens and idempotency keys that expired a year ago. Gives how many there are in all."""
+    """Access tokens, refresh tokens and keyed posts that expired a year ago. Gives how many there are in all."""
     at, digest = f"{_now() - YEAR} + i", _digest(server, SCATTERED)
     token = {"digest": digest, "connection_id": ID, "expires_at": at}
-    tables = {
-        "access_tokens": token | {"scopes": "'profile:read'"},
-        "refresh_tokens": token,
-        "writes": _write("hubs_post_discussion", at, digest) | {"key_digest": digest, "expires_at": at},
-    }
+    tables = {"access_tokens": token | {"scopes": "'profile:read'"}, "refresh_tokens": token}
+    if _has_actions(server):
+        tables["actions"] = _action("hubs_post_discussion", at, digest)
+    else:
+        tables["writes"] = _write("hubs_post_discussion", at, digest) | {"expires_at": at}
     for table, columns in tables.items():
         _insert(server, table, each, columns)
     return each * len(tables)
+
+
+def allow(server: Server, hubids: range, person: int) -> None:
+    """Put a person, with Ven to spare, and hub 1 on each HubID's allowed list. The server may be running."""
+    if not _has_actions(server):
+        return
+    hubid = f"({hubids.start - 1} + i)"
+    for kind, target in (("person", person), ("hub", 1)):
+        entry = {"id": f"{hubid} || ':{kind}:{target}'", "hubid": hubid, "kind": f"'{kind}'", "target": str(target)}
+        _insert(server, "allowed", len(hubids), entry | {"per_24h": "10000000000", "added_at": str(_now())})
+
+
+def _has_actions(server: Server) -> bool:
+    """Release 0.1.0 has a table of writes in their place, and no allowed lists."""
+    return not run([server.command[0], "--version"]).strip().endswith(" 0.1.0")
 
 
 def _write(tool: str, at: str, digest: str) -> dict[str, str]:
@@ -64,11 +69,17 @@ def _write(tool: str, at: str, digest: str) -> dict[str, str]:
         "principal": "'agent'",
         "hubid": HUBID,
         "connection_id": f"'00000000-0000-7000-9000-' || (100000000000 + {HUBID})",
+        "key_digest": digest,
         "arguments": digest,
         "state": "'done'",
         "created_at": at,
         "ends_at": at,
     }
+
+
+def _action(tool: str, at: str, digest: str) -> dict[str, str]:
+    """Its sealed details are missing, as if they had been erased."""
+    return _write(tool, at, digest) | {"scopes": "''", "owner": digest, "client_name": "'Bench'", "fingerprint": digest}
 
 
 def _insert(server: Server, table: str, rows: int, columns: Mapping[str, str]) -> None:

@@ -1,8 +1,9 @@
-"""The authorization code flow with an agent key, which is where refresh tokens and many connections come from."""
+"""The authorization code flow, which is where refresh tokens, members and many connections come from."""
 
 import base64
 import hashlib
 import secrets
+from collections.abc import Iterable
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -11,7 +12,7 @@ from . import web, wrk
 from .bench import CONNECTIONS
 from .errors import BenchError
 from .server import Server
-from .stub import agent_key
+from .stub import Stub, agent_key
 
 # Never visited: the code is read from the redirect.
 REDIRECT_URI = f"http://{web.LOOPBACK}/callback"
@@ -77,6 +78,20 @@ def refresh_token(port: int, client_id: str, agent: int) -> str:
     form = {**HiddenFields(page.text).fields, "decision": "agent", "agent_key": agent_key(agent), "scope": SCOPE}
     redirect = web.send(port, web.post_form("/consent", form, browser_headers(port, page)))
     return str(web.send(port, exchange(client_id, code_in(redirect))).json()["refresh_token"])
+
+
+def member_tokens(port: int, stub: Stub, hubids: Iterable[int], scope: str) -> list[str]:
+    """Connect each member, in the browser's place and in HubID's, and give their access tokens."""
+    client_id, tokens = register_client(port), []
+    for hubid in hubids:
+        page = web.send(port, authorization(client_id, scope))
+        form = {**HiddenFields(page.text).fields, "decision": "member", "scope": scope}
+        to_hubid = web.send(port, web.post_form("/consent", form, browser_headers(port, page)))
+        state = parse_qs(urlsplit(to_hubid.headers["Location"]).query)["state"][0]
+        callback = f"/hubid/callback?{urlencode({'state': state, 'access_token': stub.jwt(hubid)})}"
+        redirect = web.send(port, web.Request("GET", callback, browser_headers(port, page, to_hubid)))
+        tokens.append(str(web.send(port, exchange(client_id, code_in(redirect))).json()["access_token"]))
+    return tokens
 
 
 def connect_many(server: Server, agents: range, token_file: Path) -> None:

@@ -3,7 +3,10 @@
 import json
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+import subprocess
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from . import paths, web
@@ -13,6 +16,8 @@ from .errors import BenchError
 from .server import Server
 
 REPEAT_SECONDS = 900
+RAMP_SECONDS = 0.5
+SCRIPTS = paths.RUNNER / "wrk_scripts"
 
 
 @dataclass(frozen=True)
@@ -51,14 +56,35 @@ def repeat(load: Load, server: Server, replies: int) -> None:
     _wrk(load, server, REPEAT_SECONDS, (), {"BENCH_REPLIES": str(replies)})
 
 
+@contextmanager
+def in_background(load: Load, server: Server) -> Iterator[None]:
+    """Keep the server loaded, whatever it replies."""
+    command = _command(load, server, REPEAT_SECONDS)
+    with subprocess.Popen(command, cwd=SCRIPTS, env=_environment(load), stdout=subprocess.DEVNULL) as process:
+        try:
+            time.sleep(RAMP_SECONDS)
+            yield
+            if process.poll() is not None:
+                raise BenchError(f"wrk ended early, with {process.returncode}")
+        finally:
+            process.kill()
+
+
 def _wrk(load: Load, server: Server, seconds: int, wrapper: Command, more_variables: Mapping[str, str]) -> str:
-    command = [*wrapper, "wrk", "-t1", f"-c{load.connections}", f"-d{seconds}s", f"--timeout={web.TIMEOUT_SECONDS}s"]
+    command = [*wrapper, *_command(load, server, seconds)]
+    return run(command, cwd=SCRIPTS, env={**_environment(load), **more_variables}, timeout=seconds + 30)
+
+
+def _command(load: Load, server: Server, seconds: int) -> list[str]:
+    command = ["wrk", "-t1", f"-c{load.connections}", f"-d{seconds}s", f"--timeout={web.TIMEOUT_SECONDS}s"]
     command += [f"--header={name}: {value}" for name, value in load.request.headers.items()]
-    command += [f"--script={load.script}", "--", web.origin(server.port) + load.request.path, *load.arguments]
-    variables = {
+    return [*command, f"--script={load.script}", "--", web.origin(server.port) + load.request.path, *load.arguments]
+
+
+def _environment(load: Load) -> dict[str, str]:
+    return {
+        **os.environ,
         "BENCH_BODY": load.request.body or "",
         "BENCH_EXPECTED": load.expected,
         "BENCH_PREFIX": f"{secrets.token_hex(4)}-",
-        **more_variables,
     }
-    return run(command, cwd=paths.RUNNER / "wrk_scripts", env=os.environ | variables, timeout=seconds + 30)

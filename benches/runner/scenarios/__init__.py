@@ -7,7 +7,7 @@ from functools import partial
 from .. import contenders, mcp
 from ..bench import HUB_MCP, Bench
 from ..report import Section
-from . import calls, connections, ledger, sizes, slow, start, upkeep, wide, writes
+from . import calls, connections, ledger, network, records, sizes, slow, start, switch, upkeep, wide, writes
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Scenario:
     run: Callable[[Bench, list[str]], Section]
     contenders: Sequence[str]
     long: bool = False
+    needs_postgres: bool = False
 
 
 SCENARIOS = {
@@ -27,6 +28,10 @@ SCENARIOS = {
     "post": Scenario(partial(writes.keyed, writes.POST), [HUB_MCP]),
     "send": Scenario(partial(writes.keyed, writes.SEND), [HUB_MCP]),
     "refresh": Scenario(writes.refresh, [HUB_MCP]),
+    "network": Scenario(network.together, [HUB_MCP], needs_postgres=True),
+    "round-trips": Scenario(network.alone, [HUB_MCP], needs_postgres=True),
+    "storm": Scenario(network.storm, [HUB_MCP], needs_postgres=True),
+    "switch": Scenario(switch.run, [HUB_MCP]),
     "page": Scenario(partial(sizes.run, sizes.PAGE), [HUB_MCP]),
     "feed": Scenario(partial(sizes.run, sizes.FEED), [HUB_MCP]),
     "zeke": Scenario(partial(sizes.run, sizes.ZEKE), [HUB_MCP]),
@@ -35,5 +40,6 @@ SCENARIOS = {
     "audit": Scenario(upkeep.audit, [HUB_MCP]),
     "cleanup": Scenario(upkeep.cleanup, [HUB_MCP]),
     "ledger": Scenario(ledger.run, [HUB_MCP], long=True),
+    "records": Scenario(records.run, [HUB_MCP], long=True),
     "connections": Scenario(connections.run, [HUB_MCP], long=True),
 }

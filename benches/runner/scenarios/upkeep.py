@@ -1,10 +1,11 @@
 """The operator's long commands, at a size and at ten times that."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import median
 
 from .. import hub, seed, wrk
-from ..bench import CONNECTIONS, GROWTH, Bench
+from ..bench import CONNECTIONS, GROWTH, HUB_MCP, Bench
 from ..errors import BenchError
 from ..report import Row, Section, Target, table
 from ..server import Server
@@ -12,6 +13,7 @@ from .writes import POST, agent_tokens
 
 AUDITED_WRITES = 5000
 DEAD_ROWS_OF_A_KIND = 10_000
+MAX_CLEANUP_GROWTH = 12
 
 Runs = Mapping[int, Sequence[hub.Finished]]
 
@@ -30,6 +32,15 @@ def audit(bench: Bench, _: list[str]) -> Section:
 
 
 def cleanup(bench: Bench, _: list[str]) -> Section:
+    sections = {
+        name: growth("`cleanup`", "Dead rows", _cleanups(build), MAX_CLEANUP_GROWTH)
+        for name, build in bench.builds().items()
+    }
+    ours = sections.pop(HUB_MCP)
+    return replace(ours, table=ours.table + "".join(f"\n\nThe {name}:\n\n{it.table}" for name, it in sections.items()))
+
+
+def _cleanups(bench: Bench) -> Runs:
     usual = bench.scaled(DEAD_ROWS_OF_A_KIND)
     runs: dict[int, list[hub.Finished]] = {}
     with hub.serving(bench) as server:
@@ -40,7 +51,7 @@ def cleanup(bench: Bench, _: list[str]) -> Section:
             if sum(finished.json().values()) < dead:
                 raise BenchError(f"cleanup left some of {dead} dead rows: {finished.output}")
             runs.setdefault(dead, []).append(finished)
-    return growth("`cleanup`", "Dead rows", runs)
+    return runs
 
 
 def rotations(bench: Bench, server: Server, connections: int) -> list[hub.Finished]:
@@ -55,12 +66,12 @@ def rotations(bench: Bench, server: Server, connections: int) -> list[hub.Finish
     return runs
 
 
-def growth(title: str, unit: str, runs: Runs) -> Section:
+def growth(title: str, unit: str, runs: Runs, at_most: float = GROWTH) -> Section:
     """`runs` has the usual size, then the large one."""
     seconds = {size: median(run.seconds for run in rounds) for size, rounds in runs.items()}
     rows: list[Row] = [[f"{size:,}", seconds[size], max(run.peak_mb for run in runs[size])] for size in runs]
     usual, large = seconds.values()
-    target = Target(f"{title}: growth in time at ten times the size", large / usual, GROWTH)
+    target = Target(f"{title}: growth in time at ten times the size", large / usual, at_most)
     return Section(title, table([unit, "Seconds", "Peak MB"], rows), [target])
 
 

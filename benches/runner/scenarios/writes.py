@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from .. import fsyncs, hub, mcp, measure, signin, web
+from .. import fsyncs, hub, mcp, measure, seed, signin, web
 from ..bench import CONNECTIONS, Bench
 from ..report import Section, Target, figures_table, progress
 from ..server import Server
@@ -34,6 +34,8 @@ SEND = KeyedWrite("ven_send", {"to_user_id": RECIPIENT, "amount": 0.01, "purpose
 
 
 def agent_tokens(server: Server) -> list[str]:
+    """Of agents that may make both writes without asking."""
+    seed.allow(server, AGENTS, RECIPIENT)
     return [hub.issue_token(server, agent) for agent in AGENTS]
 
 

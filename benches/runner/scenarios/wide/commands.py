@@ -1,14 +1,15 @@
-"""The commands that run to an end, but for `clients check`, which fetches from the internet."""
+"""The commands that run to an end, but for `clients check`, which needs the internet, and `database copy`."""
 
 import time
 
 from ... import database, hub, signin
-from .demo import AGENT, AGENT_KEY
+from .demo import AGENT, AGENT_KEY, MEMBER
 from .tour import Tour
 
 CLIENT_ID = "benchmark-device"
 # Within this time, a serving process hears of what a command changed.
 CHANGE_SECONDS = 1
+NEVER = 2**62
 WITHOUT_ARGUMENTS = (
     "doctor",
     "healthcheck",
@@ -16,6 +17,8 @@ WITHOUT_ARGUMENTS = (
     "keys rotate",
     "clients list",
     "grants list",
+    "actions list",
+    "database restored",
     "audit export",
     "audit verify",
     "tools list",
@@ -43,13 +46,14 @@ def operate(tour: Tour) -> None:
     tour.command("doctor --agent-key-file", hub.key_file(tour.server, AGENT_KEY))
     send = tour.command("sends list", "--json").json()[-1]["id"]
     # The sandbox answers every send, so none becomes unknown by itself.
-    database.execute(
-        tour.server.environment["DATABASE_URL"], f"UPDATE writes SET state = 'unknown' WHERE id = '{send}'"
-    )
+    doubt = f"UPDATE actions SET state = 'unknown', next_check_at = {NEVER} WHERE id = '{send}'"
+    database.execute(tour.server.environment["DATABASE_URL"], doubt)
     tour.command("sends list --unknown")
     tour.command("sends settle", send, "--sent")
     tour.command("tools disable", "zeke_list_knowledge")
     tour.command("tools enable", "zeke_list_knowledge")
     tour.command("grants revoke", "--hubid", str(AGENT))
+    tour.command("members export", "--hubid", str(MEMBER))
+    tour.command("members erase", "--hubid", str(MEMBER))
     tour.command("clients delete", CLIENT_ID)
     time.sleep(CHANGE_SECONDS)

@@ -16,6 +16,8 @@ AGENT_KEY = "magk_sandbox_201_agent_key"
 APPROVAL_ABOVE = 2
 SETTINGS = {
     **dict.fromkeys(hub.LIMITS, hub.OUT_OF_REACH),
+    # So that each write is made, and timed whole.
+    "ASK_FIRST": "never",
     "VEN_APPROVAL_ABOVE": str(APPROVAL_ABOVE),
     "DEVICE_AUTHORIZATION_ENABLED": "true",
 }
