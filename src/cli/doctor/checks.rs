@@ -5,8 +5,8 @@ use std::sync::Arc;
 use strum::VariantArray;
 use url::Url;
 
-use super::Check;
-use super::Status::{Fail, Pass, Skip, Warn};
+use super::finding::Check;
+use super::finding::Status::{Fail, Pass, Skip, Warn};
 use crate::cli::mount::check_mount;
 use crate::config::{Settings, SettingsError};
 use crate::domain::{Clock, is_loopback};

@@ -1,16 +1,16 @@
 mod checks;
+mod finding;
 mod shapes;
 
 use std::collections::HashSet;
-use std::fmt::Display;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use serde::Serialize;
 use serde_json::json;
 
 use super::Invocation;
 use super::invocation::read_agent_key;
+use finding::{Check, Status};
 
 /// Check the settings, the database and the services, changing nothing
 #[derive(clap::Args)]
@@ -19,36 +19,6 @@ pub struct Doctor {
     /// Also call every read tool as this agent, and report the replies that differ from what is expected
     #[arg(long, value_name = "FILE")]
     agent_key_file: Option<PathBuf>,
-}
-
-#[derive(Serialize)]
-struct Check {
-    id: String,
-    status: Status,
-    summary: String,
-    remedy: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "UPPERCASE")]
-enum Status {
-    Pass,
-    Warn,
-    Fail,
-    Skip,
-}
-
-impl Status {
-    fn of(self, id: &str, summary: impl Display) -> Check {
-        Check { id: id.into(), status: self, summary: summary.to_string(), remedy: None }
-    }
-}
-
-impl Check {
-    fn remedy(self, remedy: impl Display) -> Self {
-        Self { remedy: Some(remedy.to_string()), ..self }
-    }
 }
 
 impl Doctor {

@@ -5,8 +5,8 @@ use std::io;
 
 use serde_json::Value;
 
-use super::Check;
-use super::Status::{Fail, Pass, Skip, Warn};
+use super::finding::Check;
+use super::finding::Status::{Fail, Pass, Skip, Warn};
 use crate::auth::Auth;
 use crate::auth::credentials::Identity;
 use crate::auth::limits::Limiter;
