@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::intent::{self, Intent};
+use futures_util::future::try_join;
+
+use super::history::{History, Marks};
+use super::intent::Intent;
 use super::judge::{Verdict, judge};
 use super::permission::authorize;
 use super::{Details, Plan};
@@ -28,16 +31,28 @@ pub enum Claim {
 
 /// A plan whose look-ups failed still comes here, since a duplicate is answered without them.
 pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, ToolError>) -> store::Result<Claim> {
-    let standing = match admit(cx, tx, &intent).await? {
-        Ok(standing) => standing,
-        Err(error) => return Ok(Claim::Rejected(error)),
-    };
+    let session = &intent.caller.session;
+    let hubid = session.principal.hubid;
+    // This takes the HubID's lock, so the reads must come after it.
+    let hubid_writes = tx.count_hubid_writes(hubid, 1, cx.now()).await?;
     let now = cx.now();
-    let mut action = new_action(cx, &intent, plan.as_ref().ok(), &standing.connection.grant, now);
+    let marks = Marks::of(cx, &intent, plan.as_ref().ok());
+    let (standing, mut history) = try_join(
+        tx.write_standing(session.id, Some(intent.caller.token), intent.tool, now),
+        History::read(tx, &intent, plan.as_ref().ok(), &marks, now),
+    )
+    .await?;
+    let standing = match admit(cx, &intent, standing, hubid_writes, now) {
+        Ok(standing) => standing,
+        Err(error) => {
+            // One connection that keeps being refused must not use up the share of the others.
+            tx.count_hubid_writes(hubid, -1, now).await?;
+            return Ok(Claim::Rejected(error));
+        }
+    };
+    let mut action = new_action(cx, &intent, marks, &standing.connection.grant, now);
 
-    if let Some(key) = action.key_digest
-        && let Some(KeyHolder { action: earlier, bound_arguments }) = tx.key_holder(key).await?
-    {
+    if let Some(KeyHolder { action: earlier, bound_arguments }) = history.key_holder.take() {
         if bound_arguments == action.arguments {
             return duplicate(cx, tx, &action, earlier);
         }
@@ -47,12 +62,7 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
         return Ok(Claim::Rejected(ToolError::Refused(why.into())));
     }
 
-    let similar = match (&action.send, &plan) {
-        (Some(send), _) => tx.sends_like(&action, send, now).await?,
-        (None, Ok(Plan { one_at_a_time: true, .. })) => tx.open_actions(action.principal.hubid).await?,
-        (None, _) => tx.held_like(&action).await?,
-    };
-    if let Some(twin) = similar.iter().find(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now)) {
+    if let Some(twin) = history.similar.iter().find(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now)) {
         if let Some(key) = action.key_digest {
             tx.add_alias(key, action.arguments, twin.id, now).await?;
         }
@@ -64,7 +74,7 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
         Err(error) => return Ok(Claim::Rejected(error)),
     };
     let mut details = Details::new(&plan, intent.arguments, intent.key);
-    let (state, ends_at) = match judge(cx, tx, &standing, &action, &plan, &mut details, &similar).await? {
+    let (state, ends_at) = match judge(cx, tx, &standing, &action, &plan, &mut details, &history).await? {
         Verdict::Go => (ActionState::InFlight, now + cx.write_deadline()),
         Verdict::Hold(reason) => {
             action.hold_reason = Some(reason);
@@ -81,34 +91,26 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
     Ok(Claim::New(tx.start_action(action, state, ends_at, report).await?.into(), details.into()))
 }
 
-/// Takes the HubID's lock, checks the right to write, and counts the call against both limits.
-async fn admit(cx: &Context, tx: &Tx, intent: &Intent) -> store::Result<Result<WriteStanding, ToolError>> {
-    let session = &intent.caller.session;
-    let hubid = session.principal.hubid;
-    let by_hubid = tx.count_hubid_writes(hubid, 1, cx.now()).await?;
-    let now = cx.now();
-    let standing = tx.write_standing(session.id, Some(intent.caller.token), intent.tool, now).await?;
+/// Checks the right to write, and both limits. The counts include this call.
+fn admit(
+    cx: &Context,
+    intent: &Intent,
+    standing: Option<WriteStanding>,
+    hubid_writes: i64,
+    now: Time,
+) -> Result<WriteStanding, ToolError> {
     let with_live_token = standing.filter(|standing| standing.tokens > 0);
+    let standing = authorize(cx, with_live_token, intent.tool, intent.scopes, now)?;
     let limit = i64::from(cx.settings.per_minute.writes);
-    let error = match authorize(cx, with_live_token, intent.tool, intent.scopes, now) {
-        Ok(standing) if standing.write_count <= limit && by_hubid <= CONNECTIONS_WORTH * limit => {
-            return Ok(Ok(standing));
-        }
-        Ok(_) => {
-            cx.metrics.rate_limited("writes");
-            ToolError::RateLimited(now.seconds_left_of_minute())
-        }
-        Err(forbidden) => forbidden.into(),
-    };
-    // One connection that keeps being refused must not use up the share of the others.
-    tx.count_hubid_writes(hubid, -1, now).await?;
-    Ok(Err(error))
+    if standing.write_count > limit || hubid_writes > CONNECTIONS_WORTH * limit {
+        cx.metrics.rate_limited("writes");
+        return Err(ToolError::RateLimited(now.seconds_left_of_minute()));
+    }
+    Ok(standing)
 }
 
-fn new_action(cx: &Context, intent: &Intent, plan: Option<&Plan>, grant: &Grant, now: Time) -> Action {
+fn new_action(cx: &Context, intent: &Intent, marks: Marks, grant: &Grant, now: Time) -> Action {
     let Intent { tool, scopes, arguments, key, .. } = intent;
-    let transfer = plan.and_then(|plan| plan.transfer.as_ref());
-    let recipient = plan.and_then(|plan| plan.audience.0.first());
     Action {
         id: Id::generate(),
         tool: (*tool).into(),
@@ -118,9 +120,9 @@ fn new_action(cx: &Context, intent: &Intent, plan: Option<&Plan>, grant: &Grant,
         owner: grant.owner,
         client_name: grant.client.client_name.clone(),
         client_claim: grant.client.client_claim.clone(),
-        key_digest: key.as_ref().map(|key| intent::key_digest(cx, grant.principal.hubid, tool, key)),
+        key_digest: marks.key_digest,
         arguments: cx.digests.digest(Purpose::AuditField, &[arguments, key.as_deref().unwrap_or_default()]),
-        fingerprint: intent::fingerprint(cx, tool, arguments, transfer),
+        fingerprint: marks.fingerprint,
         sealed: None,
         state: ActionState::InFlight,
         hold_reason: None,
@@ -128,7 +130,7 @@ fn new_action(cx: &Context, intent: &Intent, plan: Option<&Plan>, grant: &Grant,
         created_at: now,
         approved_at: None,
         ends_at: now,
-        send: transfer.map(|transfer| intent::ledger_entry(cx, transfer, recipient)),
+        send: marks.send,
     }
 }
 

@@ -1,7 +1,8 @@
-//! Reads what the guard and the mandate need to know of a new action, and puts it to them.
+//! Puts a new action, and its history, to the guard and the mandate.
 
 use serde_json::Value;
 
+use super::history::History;
 use super::policy::guard::{self, AllowedList, Proposal};
 use super::policy::links::has_link_or_markup;
 use super::policy::mandate::{Mandate, Similar, check_similar};
@@ -28,12 +29,11 @@ pub async fn judge(
     action: &Action,
     plan: &Plan,
     details: &mut Details,
-    similar: &[Action],
+    history: &History,
 ) -> store::Result<Verdict> {
     let grant = &standing.connection.grant;
-    let hubid = grant.principal.hubid;
     let now = action.created_at;
-    let entries = db.allowed_among(hubid, &plan.audience.subjects().collect::<Vec<_>>()).await?;
+    let History { similar, allowed: entries, .. } = history;
     let listed_name = |subject| allowed::name_in(cx, entries.iter().find(|entry| entry.subject == subject)?);
     details.audience.learn_names(listed_name);
 
@@ -41,7 +41,7 @@ pub async fn judge(
     let mut ven = None;
     if let (Some(send), Some(transfer)) = (&action.send, &plan.transfer) {
         let mandate = Mandate { operator: cx.settings.caps, own: grant.choices.limits };
-        let usage = db.usage(hubid, Some(grant.id), send.recipient, now).await?;
+        let usage = history.usage;
         let checked = check_similar(&describe_similar(action, similar, now), transfer.repeat, now);
         if let Err(violation) = checked.and(mandate.check_caps(send.amount, usage)) {
             return Ok(Verdict::Refuse(violation.to_string()));

@@ -9,6 +9,7 @@ pub mod audit;
 mod claim;
 mod details;
 mod guardian;
+mod history;
 pub mod hold;
 mod intent;
 mod judge;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{Details, Receipt};
 use crate::context::Context;
 use crate::domain::ActionState::{self, *};
-use crate::domain::{Id, Party, Scope, Scopes, Time, ToolError};
+use crate::domain::{Cancellation, Id, Party, Scope, Scopes, Time, ToolError};
 use crate::store::Action;
 
 /// A tool's result.
@@ -223,6 +223,9 @@ fn after_nothing(action: &Action, state: ActionState) -> String {
         if action.send.is_some() && action.key_digest.is_some() { "No Ven moved." } else { "Nothing was done." };
     let key = if action.key_digest.is_some() { " with a new idempotency_key" } else { "" };
     match state {
+        _ if action.cancellation == Some(Cancellation::Restored) => {
+            "It may have gone through. Do not call again until the user has checked in Hub Culture.".into()
+        }
         Denied => format!("{effect} Only if the user asks for it again, call again{key}."),
         _ => format!("{effect} If the user still wants it, call again{key}."),
     }

@@ -71,7 +71,8 @@ async fn claim_and_act<F: Future<Output = Result<Done, ToolError>>>(
     };
     let session = intent.caller.session.clone();
     let cx = auth.cx.clone();
-    let claimed = auth.cx.store.write(move |tx| async move { claim(&cx, &tx, intent, plan).await });
+    let claimed =
+        auth.cx.store.write_for(session.principal.hubid, move |tx| async move { claim(&cx, &tx, intent, plan).await });
     let (mut action, mut details) = match claimed.await? {
         Claim::New(action, details) => (*action, *details),
         Claim::Duplicate(earlier) => return Ok(Performed::Duplicate(earlier)),
@@ -117,8 +118,9 @@ pub(super) async fn carry_out<F: Future<Output = Result<Done, ToolError>>>(
     let record = || {
         let action = action.clone();
         let report = details.report(cx, action.id);
-        cx.store
-            .write(move |tx| async move { tx.change_action(&action, Change::Finish(state), Some(report), now).await })
+        cx.store.write_for(action.principal.hubid, move |tx| async move {
+            tx.change_action(&action, Change::Finish(state), Some(report), now).await
+        })
     };
     match store::retry(cx.write_deadline(), record).await {
         Ok(Some(recorded)) => *action = recorded,

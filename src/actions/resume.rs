@@ -128,7 +128,7 @@ async fn check_mandate(
         }
     }
     let mandate = Mandate { operator: cx.settings.caps, own: grant.choices.limits };
-    let similar = describe_similar(action, &db.sends_like(action, send, now).await?, now);
+    let similar = describe_similar(action, &db.sends_like(hubid, action.fingerprint, send, now).await?, now);
     let within_caps = mandate.check_caps(send.amount, usage).map_err(|_| Cancellation::OverCap);
     Ok(within_caps.and(check_similar(&similar, true, now).map_err(|_| Cancellation::AfterUnknown)))
 }

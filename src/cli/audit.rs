@@ -6,8 +6,11 @@ use serde_json::json;
 use super::{Invocation, output};
 use crate::actions::audit::Verifier;
 use crate::context::Context;
+use crate::domain::{HubId, Principal, PrincipalKind};
 use crate::store::AuditRecord;
 
+/// How many records one query looks through for a HubID's.
+const STRETCH: i64 = 20_000;
 const BROKEN: &str = "the audit chain is broken";
 
 /// Export and verify the audit chain
@@ -19,6 +22,9 @@ pub enum Audit {
         /// Begin after this record
         #[arg(long, value_name = "SEQ", default_value_t = 0)]
         after: i64,
+        /// Only this member's or agent's; such an export has gaps, so it is no copy of the chain
+        #[arg(long)]
+        hubid: Option<HubId>,
     },
     /// Check that no record has been edited, removed or moved
     #[command(after_help = "Example:\n  hub-mcp audit verify --head \"$(tail -1 audit.jsonl | jq -r .audit.digest)\"")]
@@ -33,9 +39,13 @@ impl Audit {
     pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
         let cx = invocation.open_existing().await?;
         match self {
-            Self::Export { after } => {
+            Self::Export { after, hubid } => {
                 let mut out = BufWriter::new(io::stdout());
-                each_record(&cx, after, |record| Ok(out.write_all(record.line().as_bytes())?)).await?;
+                let print = |record: &AuditRecord| Ok(out.write_all(record.line().as_bytes())?);
+                match hubid {
+                    Some(hubid) => each_record_of(&cx, hubid, after, print).await?,
+                    None => each_record(&cx, after, print).await?,
+                }
                 Ok(out.flush()?)
             }
             Self::Verify { head } => {
@@ -49,7 +59,8 @@ impl Audit {
 
 async fn verify(cx: &Context, mut sought: Option<String>) -> anyhow::Result<Verifier> {
     let (last, _) = cx.store.audit_head().await?;
-    let (mut verifier, progress) = (Verifier::default(), output::progress("Verifying", last.try_into().ok()));
+    let mut verifier = Verifier::default();
+    let progress = output::progress("Verifying", last.try_into().ok());
     // The head of an empty chain is where every chain begins.
     sought.take_if(|sought| verifier.digest.matches(sought));
     each_record(cx, i64::MIN, |record| {
@@ -77,6 +88,21 @@ async fn each_record(
     {
         after = last.seq;
         page.iter().try_for_each(&mut visit)?;
+    }
+    Ok(())
+}
+
+pub async fn each_record_of(
+    cx: &Context,
+    hubid: HubId,
+    after: i64,
+    mut visit: impl FnMut(&AuditRecord) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let digest = |kind| AuditRecord::principal_digest(&cx.digests, Principal { kind, hubid });
+    let principals = [PrincipalKind::Member, PrincipalKind::Agent].map(digest);
+    let (last, _) = cx.store.audit_head().await?;
+    for after in (after.max(0)..last).step_by(STRETCH as usize) {
+        cx.store.audit_records_of(principals, after, after + STRETCH).await?.iter().try_for_each(&mut visit)?;
     }
     Ok(())
 }

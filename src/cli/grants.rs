@@ -1,7 +1,8 @@
-use anyhow::ensure;
+use anyhow::{Context as _, ensure};
 use serde_json::{Value, json};
 
 use super::Invocation;
+use crate::admin;
 use crate::domain::{AskFirst, HubId, Id, Time};
 use crate::store::{Connection, Selection};
 
@@ -56,12 +57,12 @@ impl Grants {
             }
             Self::Revoke(which) => {
                 let selection = match (&which.id, which.hubid, which.client_id) {
-                    (Some(id), ..) => Selection::One(id.parse::<Id>().or(Err(anyhow::anyhow!(NO_SUCH)))?),
+                    (Some(id), ..) => Selection::One(id.parse::<Id>().ok().context(NO_SUCH)?),
                     (_, Some(hubid), _) => Selection::Hubid(hubid),
                     (.., Some(client)) => Selection::Client(client),
                     (None, None, None) => Selection::All,
                 };
-                let ended = cx.store.write(move |tx| async move { tx.end_connections(&selection, now).await }).await?;
+                let ended = admin::grants::revoke(&cx, selection).await?;
                 ensure!(ended > 0 || which.id.is_none(), NO_SUCH);
                 invocation.output.report(json!({ "revoked": ended }), format!("Connections revoked: {ended}."))
             }
@@ -69,7 +70,10 @@ impl Grants {
     }
 }
 
-fn describe(Connection { grant, started_at, last_used_at, .. }: Connection, operators: AskFirst) -> Value {
+pub fn describe(
+    Connection { grant, started_at, last_used_at, ended_at, .. }: Connection,
+    operators: AskFirst,
+) -> Value {
     let limits = grant.choices.limits;
     json!({
         "id": grant.id,
@@ -77,6 +81,7 @@ fn describe(Connection { grant, started_at, last_used_at, .. }: Connection, oper
         "hubid": grant.principal.hubid,
         "client_id": grant.client.client_id,
         "client_name": grant.client.client_name,
+        "client_claim": grant.client.client_claim,
         "scopes": grant.choices.scopes,
         "per_send": limits.per_send,
         "per_24h": limits.per_24h,
@@ -84,6 +89,7 @@ fn describe(Connection { grant, started_at, last_used_at, .. }: Connection, oper
         "ask_first": grant.ask_first(operators),
         "started_at": started_at,
         "last_used_at": last_used_at,
+        "ended_at": ended_at,
         "ends_at": Some(grant.absolute_expires_at).filter(|end| *end != Time::NEVER),
     })
 }

@@ -35,7 +35,7 @@ impl Invocation {
 
     /// Creates the database if there is none.
     pub async fn open(&mut self) -> anyhow::Result<Arc<Context>> {
-        self.open_with(self.settings()?).await
+        self.open_for_report(self.settings()?).await
     }
 
     /// For a command that would mislead on a new, empty database. A relative path that leads to none most likely
@@ -47,12 +47,29 @@ impl Invocation {
             let place = file.display();
             bail!("there is no database at {place}: check DATABASE_URL, or run `hub-mcp serve` to create it");
         }
-        self.open_with(settings).await
+        self.open_for_report(settings).await
     }
 
+    /// Audit lines go to standard output.
     pub async fn open_with(&mut self, settings: Settings) -> anyhow::Result<Arc<Context>> {
+        self.open_printing_audit_to(io::stdout(), settings).await
+    }
+
+    /// A command may cancel actions. Their audit lines must not spoil a report in JSON.
+    async fn open_for_report(&mut self, settings: Settings) -> anyhow::Result<Arc<Context>> {
+        match self.output.json {
+            true => self.open_printing_audit_to(io::stderr(), settings).await,
+            false => self.open_with(settings).await,
+        }
+    }
+
+    async fn open_printing_audit_to(
+        &mut self,
+        audit: impl io::Write + Send + 'static,
+        settings: Settings,
+    ) -> anyhow::Result<Arc<Context>> {
         self.log_flush = Some(logs::start(&settings));
-        let cx = self.opened.insert(Context::open(settings, Clock::default(), io::stdout()).await?).clone();
+        let cx = self.opened.insert(Context::open(settings, Clock::default(), audit).await?).clone();
         adopt_legacy_writes(&cx).await.context("cannot finish upgrading the database")?;
         Ok(cx)
     }

@@ -1,5 +1,6 @@
 //! The command line, one file a command.
 
+mod actions;
 mod audit;
 mod cleanup;
 mod clients;
@@ -10,6 +11,7 @@ mod grants;
 mod healthcheck;
 mod invocation;
 mod keys;
+mod members;
 mod mount;
 mod output;
 mod sends;
@@ -63,6 +65,10 @@ enum Command {
     Clients(clients::Clients),
     #[command(subcommand)]
     Grants(grants::Grants),
+    #[command(subcommand)]
+    Members(members::Members),
+    #[command(subcommand)]
+    Actions(actions::Actions),
     #[command(subcommand)]
     Sends(sends::Sends),
     #[command(subcommand)]
@@ -122,6 +128,8 @@ impl Command {
             Self::Tokens(tokens) => tokens.run(invocation).await,
             Self::Clients(clients) => clients.run(invocation).await,
             Self::Grants(grants) => grants.run(invocation).await,
+            Self::Members(members) => members.run(invocation).await,
+            Self::Actions(actions) => actions.run(invocation).await,
             Self::Sends(sends) => sends.run(invocation).await,
             Self::Audit(audit) => audit.run(invocation).await,
             Self::Tools(tools) => tools.run(invocation).await,

@@ -47,7 +47,7 @@ impl Listing<'_> {
         }
         let text = if self.json {
             let before = if self.empty { "[" } else { "," };
-            let objects: Vec<_> = rows.iter().map(Value::to_string).collect();
+            let objects: Vec<_> = rows.iter().map(to_json).collect();
             format!("{before}\n{}", objects.join(",\n"))
         } else {
             table(&rows, self.columns) + "\n"
@@ -82,8 +82,17 @@ fn cell(value: &Value) -> String {
         Value::String(text) => text.replace(disturbs_text, "\u{fffd}"),
         Value::Array(items) if items.is_empty() => "-".into(),
         Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
-        other => other.to_string(),
+        other => to_json(other),
     }
+}
+
+/// On one line, and safe on a terminal: JSON itself escapes only some of the control characters.
+pub fn to_json(value: &Value) -> String {
+    let json = value.to_string();
+    if !json.contains(disturbs_text) {
+        return json;
+    }
+    json.chars().map(|c| if disturbs_text(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
 }
 
 /// On standard error, and only if that is a terminal.

@@ -6,7 +6,7 @@ use super::Invocation;
 use crate::actions::Details;
 use crate::actions::settle::{self, SettleError};
 use crate::context::Context;
-use crate::domain::Party;
+use crate::domain::{HubId, Party};
 use crate::store::{self, Action};
 
 const COLUMNS: [&str; 8] = ["id", "status", "created_at", "principal", "from", "to", "amount", "purpose"];
@@ -20,6 +20,9 @@ pub enum Sends {
         /// Only those that wait to be settled
         #[arg(long)]
         unknown: bool,
+        /// Only those from this member or agent
+        #[arg(long)]
+        hubid: Option<HubId>,
     },
     /// Record what HubID's own ledger says of an unknown send
     #[command(after_help = "Example:\n  hub-mcp sends settle 01a8c0de-7b1c-7d52-9a41-3f6f0c2b9e10 --not-sent")]
@@ -38,16 +41,20 @@ pub enum Sends {
 
 impl Sends {
     pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
+        // Its audit line is all that `settle` reports, with or without --json.
+        invocation.output.json &= matches!(self, Self::List { .. });
         let cx = invocation.open_existing().await?;
         let now = cx.now();
         match self {
-            Self::List { unknown: true } => {
-                let sends = cx.store.unknown_sends(now).await?;
+            Self::List { unknown: true, hubid } => {
+                let mut sends = cx.store.unknown_sends(now).await?;
+                sends.retain(|send| hubid.is_none_or(|hubid| send.principal.hubid == hubid));
                 invocation.output.list(describe_all(&cx, &sends)?, &COLUMNS, "No send is unknown.")
             }
-            Self::List { unknown: false } => {
-                let (mut listing, mut after) = (invocation.output.listing(&COLUMNS, "There are no sends."), None);
-                while let page = cx.store.ledger_page(after).await?
+            Self::List { unknown: false, hubid } => {
+                let mut listing = invocation.output.listing(&COLUMNS, "There are no sends.");
+                let mut after = None;
+                while let page = cx.store.ledger_page(hubid, after).await?
                     && let Some(last) = page.last()
                 {
                     after = Some(last.id);

@@ -89,4 +89,6 @@ pub enum Cancellation {
     OverCap,
     #[error("An earlier send of this amount to this recipient may have gone through.")]
     AfterUnknown,
+    #[error("The server was restored from a backup, and it may have been approved and made before that.")]
+    Restored,
 }

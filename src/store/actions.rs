@@ -146,7 +146,7 @@ impl Db {
             " (SELECT action_id, arguments AS bound_arguments FROM action_aliases WHERE key_digest = $1) alias",
             " ON id = action_id",
         );
-        self.optional(sql!(either, key)).await
+        self.optional(sql!(either, key).shared()).await
     }
 
     /// The newest first.
@@ -159,10 +159,28 @@ impl Db {
         Ok(self.one::<(i64,)>(filtered!("COUNT(*)", "", hubid, filter)).await?.0)
     }
 
+    /// The next actions before one, of a HubID or of all; the newest first.
+    pub async fn action_page(&self, hubid: Option<HubId>, before: Id) -> Result<Vec<Action>> {
+        self.all(match hubid {
+            Some(hubid) => {
+                sql!(select_actions!("WHERE hubid = $1 AND id < $2 ORDER BY id DESC LIMIT 1000"), hubid, before)
+            }
+            None => sql!(select_actions!("WHERE id < $1 ORDER BY id DESC LIMIT 1000"), before),
+        })
+        .await
+    }
+
+    /// Some of the actions that are stored as held, whoever's they are and whether or not they have lapsed.
+    pub async fn some_held_actions(&self) -> Result<Vec<Action>> {
+        let held =
+            select_actions!("WHERE state IN ('in_flight', 'awaiting_member') AND state <> 'in_flight' LIMIT 500");
+        self.all(sql!(held)).await
+    }
+
     /// A HubID's actions that are stored as in flight or held, the oldest first. Some may have lapsed.
     pub async fn open_actions(&self, hubid: HubId) -> Result<Vec<Action>> {
         let open = select_actions!("WHERE hubid = $1 AND state IN ('in_flight', 'awaiting_member') ORDER BY ends_at");
-        let mut actions: Vec<Action> = self.all(sql!(open, hubid)).await?;
+        let mut actions: Vec<Action> = self.all(sql!(open, hubid).shared()).await?;
         actions.sort_by_key(|action| action.id);
         Ok(actions)
     }
@@ -174,10 +192,10 @@ impl Db {
         Ok(actions)
     }
 
-    /// The calls like this one that were held on its connection, whatever became of them.
-    pub async fn held_like(&self, action: &Action) -> Result<Vec<Action>> {
+    /// The calls with this fingerprint that were held on a connection, whatever became of them.
+    pub async fn held_like(&self, connection: Id, fingerprint: Digest) -> Result<Vec<Action>> {
         let held = select_actions!("WHERE connection_id = $1 AND fingerprint = $2 AND hold_reason IS NOT NULL");
-        self.all(sql!(held, action.connection_id, action.fingerprint)).await
+        self.all(sql!(held, connection, fingerprint).shared()).await
     }
 
     /// Actions that are still stored as open, though their time has passed.
@@ -200,39 +218,42 @@ impl Db {
 impl Tx {
     pub(super) async fn insert_action(&self, action: &Action) -> Result<()> {
         let send = action.send.as_ref();
-        self.run(sql!(
-            concat!(
+        self.run(
+            sql!(
+                concat!(
                 "INSERT INTO actions (",
                 action_columns!(),
                 ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20,
                            $21, $22, $23, $24, $25)"
             ),
-            action.id,
-            &action.tool,
-            action.scopes,
-            action.principal.kind,
-            action.principal.hubid,
-            action.connection_id,
-            action.owner,
-            &action.client_name,
-            &action.client_claim,
-            action.key_digest,
-            action.arguments,
-            action.fingerprint,
-            &action.sealed,
-            action.state,
-            action.hold_reason,
-            action.cancellation,
-            action.created_at,
-            action.approved_at,
-            action.ends_at,
-            send.map(|send| send.amount),
-            send.and_then(|send| send.recipient),
-            send.and_then(|send| send.address),
-            send.map(|send| send.counts_until),
-            send.and_then(|send| send.settled_at),
-            send.and_then(|send| send.next_check_at),
-        ))
+                action.id,
+                &action.tool,
+                action.scopes,
+                action.principal.kind,
+                action.principal.hubid,
+                action.connection_id,
+                action.owner,
+                &action.client_name,
+                &action.client_claim,
+                action.key_digest,
+                action.arguments,
+                action.fingerprint,
+                &action.sealed,
+                action.state,
+                action.hold_reason,
+                action.cancellation,
+                action.created_at,
+                action.approved_at,
+                action.ends_at,
+                send.map(|send| send.amount),
+                send.and_then(|send| send.recipient),
+                send.and_then(|send| send.address),
+                send.map(|send| send.counts_until),
+                send.and_then(|send| send.settled_at),
+                send.and_then(|send| send.next_check_at),
+            )
+            .shared(),
+        )
         .await
         .map(drop)
     }
@@ -246,27 +267,30 @@ impl Tx {
         details: Option<&Sealed>,
     ) -> Result<bool> {
         let send = action.send.as_ref();
-        let updated = self.run(sql!(
-            "UPDATE actions
+        let updated = self.run(
+            sql!(
+                "UPDATE actions
              SET state = $1, cancellation = $2, approved_at = $3, ends_at = $4, recipient = $5, counts_until = $6,
                  settled_at = $7, next_check_at = $8, key_digest = CASE WHEN key_digest = $9 THEN key_digest END,
                  sealed = CASE WHEN sealed IS NOT NULL THEN COALESCE($10, sealed) END
              WHERE id = $11 AND state IN ($12, $13, $14)",
-            action.state,
-            action.cancellation,
-            action.approved_at,
-            action.ends_at,
-            send.and_then(|send| send.recipient),
-            send.map(|send| send.counts_until),
-            send.and_then(|send| send.settled_at),
-            send.and_then(|send| send.next_check_at),
-            action.key_digest,
-            details,
-            action.id,
-            from.first(),
-            from.get(1),
-            from.get(2),
-        ));
+                action.state,
+                action.cancellation,
+                action.approved_at,
+                action.ends_at,
+                send.and_then(|send| send.recipient),
+                send.map(|send| send.counts_until),
+                send.and_then(|send| send.settled_at),
+                send.and_then(|send| send.next_check_at),
+                action.key_digest,
+                details,
+                action.id,
+                from.first(),
+                from.get(1),
+                from.get(2),
+            )
+            .shared(),
+        );
         Ok(updated.await? == 1)
     }
 

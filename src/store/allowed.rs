@@ -61,7 +61,7 @@ impl Db {
     async fn allowed_between(&self, hubid: HubId, first: i64, last: i64) -> Result<Vec<AllowedEntry>> {
         let between = "SELECT id, kind, target, per_24h, sealed, added_at FROM allowed
                        WHERE hubid = $1 AND target BETWEEN $2 AND $3";
-        self.all(sql!(between, hubid, first, last)).await
+        self.all(sql!(between, hubid, first, last).shared()).await
     }
 }
 
@@ -107,5 +107,10 @@ impl Tx {
 
     pub async fn empty_allowed_list(&self, hubid: HubId) -> Result<u64> {
         self.run(sql!("DELETE FROM allowed WHERE hubid = $1", hubid)).await
+    }
+
+    /// Takes no HubID's lock, so it is for when no server runs.
+    pub async fn empty_all_allowed_lists(&self) -> Result<u64> {
+        self.run(sql!("DELETE FROM allowed")).await
     }
 }

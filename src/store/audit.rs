@@ -4,7 +4,7 @@
 
 use std::io::Write as _;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, FromRow};
 use tokio::sync::Mutex;
 use tracing_appender::non_blocking::NonBlocking;
@@ -50,9 +50,8 @@ impl AuditRecord {
         keys.digest(Purpose::AuditChain, &parts.map(String::as_str))
     }
 
-    /// One line of JSON, with its newline.
-    pub fn line(&self) -> String {
-        let fields = json!({
+    pub fn to_json(&self) -> Value {
+        json!({
             "seq": self.seq,
             "at": self.at,
             "tool": self.tool,
@@ -62,8 +61,12 @@ impl AuditRecord {
             "result": hex::encode(&self.result),
             "previous": hex::encode(&self.previous),
             "digest": hex::encode(&self.digest),
-        });
-        format!("{}\n", json!({ "audit": fields }))
+        })
+    }
+
+    /// One line of JSON, with its newline.
+    pub fn line(&self) -> String {
+        format!("{}\n", json!({ "audit": self.to_json() }))
     }
 }
 
@@ -147,6 +150,13 @@ impl Db {
     pub async fn audit_page(&self, after: i64) -> Result<Vec<AuditRecord>> {
         let page = format!("SELECT {COLUMNS} FROM audit WHERE seq > $1 ORDER BY seq LIMIT 2000");
         self.all(sql!(AssertSqlSafe(page), after)).await
+    }
+
+    /// The records in a stretch of the chain that are of either principal. No index has them, so keep it short.
+    pub async fn audit_records_of(&self, principals: [Digest; 2], after: i64, last: i64) -> Result<Vec<AuditRecord>> {
+        let stretch =
+            format!("SELECT {COLUMNS} FROM audit WHERE seq > $1 AND seq <= $2 AND principal IN ($3, $4) ORDER BY seq");
+        self.all(sql!(AssertSqlSafe(stretch), after, last, principals[0], principals[1])).await
     }
 }
 

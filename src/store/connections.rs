@@ -2,12 +2,10 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
+use super::query::MANY_HUBIDS;
 use super::{Action, Db, Result, Tx};
 use crate::domain::{AskFirst, Cancellation, HubId, Id, Principal, Scopes, SendLimits, Time};
 use crate::secrets::{Digest, Sealed};
-
-/// Two statements that each take many rows, in no fixed order, would deadlock.
-const MANY_CONNECTIONS: &str = "many connections";
 
 /// What was consented to.
 #[derive(Clone, Debug, FromRow)]
@@ -210,7 +208,7 @@ impl Tx {
     /// When all of someone's connections end, so do their page sign-ins, which could approve an action or a device.
     pub async fn end_connections(&self, selection: &Selection, now: Time) -> Result<usize> {
         if !matches!(selection, Selection::One(_)) {
-            self.lock(MANY_CONNECTIONS).await?;
+            self.lock(MANY_HUBIDS).await?;
         }
         match selection {
             Selection::Hubid(hubid) => self.run(sql!("DELETE FROM page_sessions WHERE hubid = $1", hubid)).await?,
@@ -268,7 +266,7 @@ impl Tx {
     }
 
     pub async fn record_use(&self, ids: &[Id], now: Time) -> Result<()> {
-        self.lock(MANY_CONNECTIONS).await?;
+        self.lock(MANY_HUBIDS).await?;
         let places: Vec<_> = (2..).zip(ids).map(|(n, _)| format!("${n}")).collect();
         let text = format!("UPDATE connections SET last_used_at = $1 WHERE id IN ({})", places.join(","));
         let query = sql!(AssertSqlSafe(text), now).persistent(false);

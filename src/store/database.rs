@@ -39,7 +39,8 @@ pub(super) struct Dialect {
 const SQLITE: Dialect = Dialect {
     is_remote: false,
     // A send touches some thirty pages, so the usual checkpoint at 1,000 would add its flushes to every fortieth.
-    set_up: "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
+    set_up: "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864;
+             PRAGMA secure_delete = ON",
     begin: "BEGIN IMMEDIATE",
     commit: "COMMIT",
     lock: None,

@@ -13,6 +13,7 @@ use tokio::time::{Instant, timeout};
 
 use super::database::ANSWER_TIMEOUT;
 use super::driver::{Answer, DbConnection};
+use super::query::MANY_HUBIDS;
 use super::round::{Request, Trip};
 use super::statement::Statement;
 use super::turnstile::Turnstile;
@@ -76,6 +77,9 @@ impl Lane {
         let tx = || Tx::new(&requester, dialect, &audited);
         let work = async {
             if dialect.is_remote {
+                if changes.len() > 1 {
+                    tx().lock_shared(MANY_HUBIDS).await?;
+                }
                 try_join_all(changes.into_iter().map(|change| change(tx()))).await?;
             } else {
                 for change in changes {
@@ -103,15 +107,14 @@ impl Lane {
     ) -> Result<T> {
         // If tokio made it yield halfway, the changes would fall out of step and share less.
         let mut work = pin!(unconstrained(work));
-        let mut round = Vec::new();
         loop {
+            let mut round = Vec::new();
             tokio::select! {
                 biased;
                 outcome = &mut work => return outcome,
                 _ = requests.recv_many(&mut round, usize::MAX) => {}
             }
-            while !round.is_empty() {
-                let trip = Trip::take_from(&mut round, self.database.dialect.is_remote)?;
+            for trip in Trip::all_in(round, self.database.dialect.is_remote) {
                 let answer = self.run_or_reconnect(&trip.statement).await?;
                 trip.reply(answer)?;
             }

@@ -6,6 +6,8 @@ mod tests;
 
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
+
 use super::{Action, AuditEntry, Result, Store, Tx};
 use crate::domain::ActionState::{self, *};
 use crate::domain::{Cancellation, DAY, HubId, Time};
@@ -13,6 +15,8 @@ use crate::secrets::Sealed;
 
 /// HubID may still be at work on a send whose reply was lost.
 const FIRST_CHECK_AFTER: Duration = Duration::from_secs(3);
+/// So many share a round trip.
+const CANCELLED_TOGETHER: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -172,8 +176,9 @@ impl Tx {
         // In one order, so that two transactions which cancel the same actions cannot deadlock.
         actions.sort_by_key(|action| action.id);
         let mut cancelled = 0;
-        for action in &actions {
-            cancelled += usize::from(self.change_action(action, Change::Cancel(why), None, now).await?.is_some());
+        for together in actions.chunks(CANCELLED_TOGETHER) {
+            let changes = together.iter().map(|action| self.change_action(action, Change::Cancel(why), None, now));
+            cancelled += try_join_all(changes).await?.iter().flatten().count();
         }
         Ok(cancelled)
     }

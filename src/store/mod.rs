@@ -47,9 +47,12 @@ mod copy;
 mod database;
 mod devices;
 mod driver;
+mod error;
 mod lane;
 mod legacy_writes;
 mod lifecycle;
+mod members;
+mod merge;
 mod page_sessions;
 mod postgres;
 mod query;
@@ -57,6 +60,7 @@ mod rate_counters;
 mod readers;
 mod round;
 mod schema;
+mod scrub;
 mod sealed;
 mod sends;
 mod standing;
@@ -81,8 +85,10 @@ pub use clients::{Client, ClientOrigin};
 pub use connections::{Choices, ClientLabel, Connection, Grant, Selection};
 pub use database::Database;
 pub use devices::{DeviceCode, DeviceState};
+pub use error::{Result, StoreError};
 pub use legacy_writes::LegacyWrite;
 pub use lifecycle::{Change, Report};
+pub use members::Erased;
 pub use page_sessions::PageSession;
 pub use query::{Db, Tx};
 pub use schema::Schema;
@@ -91,59 +97,12 @@ pub use sends::Usage;
 pub use standing::WriteStanding;
 pub use tokens::RefreshToken;
 
-use crate::domain::{HubId, ToolError};
-use crate::secrets::SealError;
+use crate::domain::HubId;
 use readers::Readers;
 use writer::Writer;
 
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("{0}")]
-    Sql(Arc<sqlx::Error>),
-    #[error("the database did not answer in time")]
-    Slow,
-    #[error("the work was given up before the database had done it")]
-    Abandoned,
-    #[error(
-        "cannot make a verified TLS connection ({0}). If the database's certificate is from a private authority, add \
-         sslrootcert=FILE to its URL. If it has none and the network is private, add sslmode=disable"
-    )]
-    Tls(Arc<sqlx::Error>),
-    #[error(
-        "it is behind a pooler in transaction mode, which does not keep our prepared statements and settings: set \
-         PgBouncer's pool_mode to session for this database, or connect to PostgreSQL directly"
-    )]
-    TransactionPooling,
-    #[error("the database was written by a newer release of hub-mcp, and has been left untouched: run that release")]
-    Newer,
-    #[error("the audit chain has not been opened")]
-    NoAuditLog,
-    #[error(transparent)]
-    Seal(#[from] SealError),
-}
-
-pub type Result<T, E = StoreError> = std::result::Result<T, E>;
-
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Sql(error.into())
-    }
-}
-
-impl From<tokio::time::error::Elapsed> for StoreError {
-    fn from(_: tokio::time::error::Elapsed) -> Self {
-        Self::Slow
-    }
-}
-
-impl From<StoreError> for ToolError {
-    fn from(error: StoreError) -> Self {
-        tracing::error!(%error, "the store failed");
-        Self::StoreDown
-    }
-}
-
 pub struct Store {
+    database: Database,
     db: Db,
     readers: Arc<Readers>,
     writer: Writer,
@@ -153,7 +112,7 @@ impl Store {
     /// Connects on first use. The runtime that calls this runs every query, so it must be the last to stop.
     pub fn new(database: Database) -> Self {
         let readers = Readers::new(database.clone());
-        Self { db: Db::pooled(readers.clone()), readers, writer: Writer::start(database) }
+        Self { db: Db::pooled(readers.clone()), readers, writer: Writer::start(database.clone()), database }
     }
 
     /// Runs `change` in a transaction, and gives its result once that is durable. It runs to its end even if the

@@ -12,6 +12,10 @@ use super::round::{Request, Wanted};
 use super::statement::Statement;
 use super::{AuditEntry, Result, StoreError};
 
+/// Two transactions that each lock the rows of many HubIDs, in no fixed order, would deadlock. So such a one locks this
+/// first. Batches keep to one order, and share it.
+pub(super) const MANY_HUBIDS: &str = "many connections";
+
 /// Something to read from.
 pub struct Db(Source);
 
@@ -64,8 +68,8 @@ impl Db {
 /// An open transaction. A statement that fails ends it.
 ///
 /// On PostgreSQL, several run at once. They cannot deadlock so long as each takes its locks in this order: one
-/// named [`lock`](Self::lock), the authorization or device code being answered, its client, a connection's row, other
-/// rows, and last the head of the audit chain or change feed.
+/// named [`lock`](Self::lock), the authorization or device code being answered, its client, a HubID, a connection's
+/// row, other rows, and last the head of the audit chain or change feed.
 pub struct Tx {
     db: Db,
     pub(super) dialect: &'static Dialect,
@@ -92,6 +96,11 @@ impl Tx {
             self.exists(sql!(lock, subject.to_string()).shared()).await?;
         }
         Ok(())
+    }
+
+    /// On PostgreSQL, keeps out only those that call [`lock`](Self::lock).
+    pub(super) async fn lock_shared(&self, subject: &str) -> Result<()> {
+        self.run(sql!("SELECT 1 FROM pg_advisory_xact_lock_shared(hashtextextended($1, 0))", subject)).await.map(drop)
     }
 
     /// Gives the number of rows changed.

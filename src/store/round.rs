@@ -1,14 +1,14 @@
 //! A round is the statements that wait at one moment in a transaction. Those that can, share a round trip.
 
-use sqlx::Row as _;
 use tokio::sync::oneshot;
 
 use super::Result;
 use super::driver::Answer;
+use super::merge::{merge, split};
 use super::statement::Statement;
 
 /// Which part of its answer a statement is run for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Wanted {
     Rows,
     Count,
@@ -21,10 +21,11 @@ pub(super) struct Request {
 }
 
 impl Request {
-    /// The rows of merged statements must all have the same columns.
-    fn merges_with(&self, other: &Self) -> bool {
-        let same_columns = self.wanted == Wanted::Count || self.statement.text == other.statement.text;
-        self.statement.shared && other.statement.shared && self.wanted == other.wanted && same_columns
+    fn part(&self) -> (&Statement, &'static str) {
+        match self.wanted {
+            Wanted::Rows => (&self.statement, ""),
+            Wanted::Count => (&self.statement, " RETURNING 1"),
+        }
     }
 }
 
@@ -35,17 +36,18 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    /// Takes the first request out of a round and, if `may_merge`, all that can go with it.
-    pub fn take_from(round: &mut Vec<Request>, may_merge: bool) -> Result<Self> {
-        let first = round.remove(0);
-        let mut requests: Vec<_> = round.extract_if(.., |other| may_merge && first.merges_with(other)).collect();
-        if requests.is_empty() {
-            return Ok(Self { statement: first.statement, replies: vec![first.reply] });
+    /// If `may_merge`, the shared statements come first, as one.
+    pub fn all_in(mut round: Vec<Request>, may_merge: bool) -> Vec<Self> {
+        let is_shared = |request: &Request| may_merge && request.statement.shared;
+        let mut trips = Vec::new();
+        if round.iter().filter(|request| is_shared(request)).count() > 1 {
+            let shared: Vec<_> = round.extract_if(.., |request| is_shared(request)).collect();
+            let statement = merge(&shared.iter().map(Request::part).collect::<Vec<_>>());
+            trips.push(Self { statement, replies: shared.into_iter().map(|request| request.reply).collect() });
         }
-        let suffix = if first.wanted == Wanted::Count { " RETURNING 1" } else { "" };
-        requests.insert(0, first);
-        let statement = Statement::merge(requests.iter_mut().map(|request| &mut request.statement), suffix)?;
-        Ok(Self { statement, replies: requests.into_iter().map(|request| request.reply).collect() })
+        let alone = |request: Request| Self { statement: request.statement, replies: vec![request.reply] };
+        trips.extend(round.into_iter().map(alone));
+        trips
     }
 
     pub fn reply(self, answer: Answer) -> Result<()> {
@@ -55,14 +57,4 @@ impl Trip {
         }
         Ok(())
     }
-}
-
-fn split(merged: Answer, statements: usize) -> Result<Vec<Answer>> {
-    let mut answers: Vec<_> = std::iter::repeat_with(Answer::default).take(statements).collect();
-    for row in merged.rows {
-        let answer = &mut answers[row.try_get::<i32, _>(row.len() - 1)? as usize];
-        answer.changed += 1;
-        answer.rows.push(row);
-    }
-    Ok(answers)
 }

@@ -4,6 +4,7 @@ use sqlx::FromRow;
 
 use super::{Action, Db, LedgerEntry, Result, Tx};
 use crate::domain::{ActionState, HubId, Id, Time, Ven};
+use crate::secrets::Digest;
 
 /// The Ven that counts against the limits just now. A send is unasked if it was never held.
 #[derive(Clone, Copy, Debug, Default, FromRow)]
@@ -17,8 +18,9 @@ pub struct Usage {
 
 impl Db {
     pub async fn usage(&self, hubid: HubId, connection: Option<Id>, to: Option<HubId>, now: Time) -> Result<Usage> {
-        self.one(sql!(
-            "SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) AS by_hubid,
+        self.one(
+            sql!(
+                "SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) AS by_hubid,
                     CAST(COALESCE(SUM(amount) FILTER (WHERE connection_id = $2), 0) AS BIGINT) AS by_connection,
                     CAST(COALESCE(SUM(amount) FILTER (WHERE hold_reason IS NULL), 0) AS BIGINT) AS unasked_by_hubid,
                     CAST(COALESCE(SUM(amount) FILTER (WHERE hold_reason IS NULL AND connection_id = $2), 0) AS BIGINT)
@@ -26,11 +28,13 @@ impl Db {
                     CAST(COALESCE(SUM(amount) FILTER (WHERE hold_reason IS NULL AND recipient = $3), 0) AS BIGINT)
                         AS unasked_to_recipient
              FROM actions WHERE hubid = $1 AND counts_until > $4 AND amount IS NOT NULL",
-            hubid,
-            connection,
-            to,
-            now,
-        ))
+                hubid,
+                connection,
+                to,
+                now,
+            )
+            .shared(),
+        )
         .await
     }
 
@@ -56,19 +60,28 @@ impl Db {
     }
 
     /// The counted sends of this amount to this recipient, less finished ones that had another purpose.
-    pub async fn sends_like(&self, action: &Action, send: &LedgerEntry, now: Time) -> Result<Vec<Action>> {
-        self.all(sql!(
-            select_actions!(
-                "WHERE hubid = $1 AND counts_until > $2 AND amount = $3 AND (recipient = $4 OR address = $5)
+    pub async fn sends_like(
+        &self,
+        hubid: HubId,
+        fingerprint: Digest,
+        send: &LedgerEntry,
+        now: Time,
+    ) -> Result<Vec<Action>> {
+        self.all(
+            sql!(
+                select_actions!(
+                    "WHERE hubid = $1 AND counts_until > $2 AND amount = $3 AND (recipient = $4 OR address = $5)
                    AND (fingerprint = $6 OR state <> 'done')"
-            ),
-            action.principal.hubid,
-            now,
-            send.amount,
-            send.recipient,
-            send.address,
-            action.fingerprint,
-        ))
+                ),
+                hubid,
+                now,
+                send.amount,
+                send.recipient,
+                send.address,
+                fingerprint,
+            )
+            .shared(),
+        )
         .await
     }
 
@@ -89,10 +102,16 @@ impl Db {
         .await
     }
 
-    /// The next sends after one, the oldest first.
-    pub async fn ledger_page(&self, after: Option<Id>) -> Result<Vec<Action>> {
+    /// The next sends after one, of a HubID or of all; the oldest first.
+    pub async fn ledger_page(&self, hubid: Option<HubId>, after: Option<Id>) -> Result<Vec<Action>> {
         let after = after.map(|id| id.to_string()).unwrap_or_default();
-        self.all(sql!(select_actions!("WHERE id > $1 AND amount IS NOT NULL ORDER BY id LIMIT 1000"), after)).await
+        let of_one = select_actions!("WHERE id > $1 AND amount IS NOT NULL AND hubid = $2 ORDER BY id LIMIT 1000");
+        let of_all = select_actions!("WHERE id > $1 AND amount IS NOT NULL ORDER BY id LIMIT 1000");
+        self.all(match hubid {
+            Some(hubid) => sql!(of_one, after, hubid),
+            None => sql!(of_all, after),
+        })
+        .await
     }
 
     /// Those stored as unknown, and those in flight past their deadline; the oldest first.

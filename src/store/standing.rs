@@ -28,16 +28,19 @@ impl Tx {
 
     /// Locks a HubID, adds to its writes in this minute, and gives their number.
     pub async fn count_hubid_writes(&self, hubid: HubId, by: i64, now: Time) -> Result<i64> {
-        let counted = self.one::<(i64,)>(sql!(
-            "INSERT INTO write_counts (hubid, minute, count) VALUES ($1, $2, $3)
+        let counted = self.one::<(i64,)>(
+            sql!(
+                "INSERT INTO write_counts (hubid, minute, count) VALUES ($1, $2, $3)
              ON CONFLICT (hubid) DO UPDATE
              SET count = $3 + CASE WHEN write_counts.minute IN ($2, $2 + 1) THEN write_counts.count ELSE 0 END,
                  minute = CASE WHEN write_counts.minute = $2 + 1 THEN write_counts.minute ELSE $2 END
              RETURNING count",
-            hubid,
-            now.minute(),
-            by,
-        ));
+                hubid,
+                now.minute(),
+                by,
+            )
+            .shared(),
+        );
         Ok(counted.await?.0)
     }
 
@@ -49,24 +52,27 @@ impl Tx {
         tool: &str,
         now: Time,
     ) -> Result<Option<WriteStanding>> {
-        self.optional(sql!(
-            concat!(
-                "UPDATE connections
+        self.optional(
+            sql!(
+                concat!(
+                    "UPDATE connections
                  SET write_count = $5 + CASE WHEN write_minute IN ($1, $1 + 1) THEN write_count ELSE 0 END,
                      write_minute = CASE WHEN write_minute = $1 + 1 THEN write_minute ELSE $1 END
                  WHERE id = $2
                  RETURNING ",
-                connection_columns!(),
-                ", write_count, (SELECT COUNT(*) FROM access_tokens WHERE digest = $3) AS tokens,
+                    connection_columns!(),
+                    ", write_count, (SELECT COUNT(*) FROM access_tokens WHERE digest = $3) AS tokens,
                  (SELECT COUNT(*) FROM disabled_tools WHERE name = $4) AS kill_switches,
                  (SELECT owner_hubid FROM agents WHERE agents.hubid = connections.hubid) AS agent_owner"
-            ),
-            now.minute(),
-            connection,
-            token,
-            tool,
-            i64::from(token.is_some()),
-        ))
+                ),
+                now.minute(),
+                connection,
+                token,
+                tool,
+                i64::from(token.is_some()),
+            )
+            .shared(),
+        )
         .await
     }
 }

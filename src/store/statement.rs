@@ -1,10 +1,7 @@
-//! A statement with its values, and how several become one.
-
-use std::fmt::Write as _;
-use std::mem;
+//! A statement with its values.
 
 use sqlx::any::AnyArguments;
-use sqlx::{Any, AssertSqlSafe, Encode, SqlSafeStr, SqlStr};
+use sqlx::{Any, Encode, SqlSafeStr, SqlStr};
 use sqlx_core::any::{AnyArgumentBuffer, AnyValueKind};
 
 use super::Result;
@@ -48,34 +45,17 @@ impl Statement {
         Ok((!values.is_empty()).then_some(AnyArguments { values: AnyArgumentBuffer(values) }))
     }
 
-    /// One statement for PostgreSQL that runs all of these, in order, and gives their rows. Each row gains a last
-    /// column, with the index of its statement. `suffix` is added to each.
-    pub fn merge<'s>(statements: impl Iterator<Item = &'s mut Self>, suffix: &str) -> Result<Self> {
-        let mut values = Vec::new();
-        let mut definitions = Vec::new();
-        let mut selections = Vec::new();
-        for (index, statement) in statements.enumerate() {
-            definitions.push(format!("s{index} AS ({}{suffix})", renumber(statement.text.as_str(), values.len())));
-            selections.push(format!("SELECT *, {index} FROM s{index}"));
-            values.append(&mut mem::replace(&mut statement.values, Ok(Vec::new()))?);
-        }
-        let text = format!("WITH {} {}", definitions.join(", "), selections.join(" UNION ALL "));
-        Ok(Self { values: Ok(values), ..Self::new(AssertSqlSafe(text)) })
+    pub fn count_values(&self) -> usize {
+        self.values.as_ref().map_or(0, Vec::len)
     }
-}
 
-/// Adds `offset` to each of `$1`, `$2`…
-fn renumber(text: &str, offset: usize) -> String {
-    let mut pieces = text.split('$');
-    let mut renumbered = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-        let _ = match piece[..piece.len() - rest.len()].parse::<usize>() {
-            Ok(number) => write!(renumbered, "${}{rest}", number + offset),
-            Err(_) => write!(renumbered, "${piece}"),
-        };
+    pub fn bind_values_of(mut self, other: &Self) -> Self {
+        self.values = self.values.and_then(|mut values| {
+            values.extend_from_slice(other.values.as_ref().map_err(Clone::clone)?);
+            Ok(values)
+        });
+        self
     }
-    renumbered
 }
 
 /// `VALUES ($1, $2), ($3, $4)…`

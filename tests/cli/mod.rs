@@ -3,8 +3,11 @@
 pub mod process;
 
 mod access;
+mod actions;
 mod copy;
 mod database;
+mod members;
+mod restore;
 
 mod demo;
 mod doctor;

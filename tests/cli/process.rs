@@ -10,7 +10,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection as _};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
-use crate::support::{Connection, Outcome, Site, hub_mcp, setup};
+use crate::support::{Connection, Outcome, Site, World, hub_mcp, setup};
 
 pub struct Process {
     child: Child,
@@ -94,6 +94,11 @@ pub async fn execute(setup: &Setup, sql: &str) {
 pub async fn count(setup: &Setup, rows: &str) -> i64 {
     let query = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {rows}")));
     query.fetch_one(&mut database(setup).await).await.unwrap()
+}
+
+/// The rows that a command lists.
+pub async fn listed(world: &World, args: &[&str]) -> Vec<Value> {
+    world.command(&[args, &["--json"]].concat()).await.assert_done().json().as_array().unwrap().clone()
 }
 
 /// A folder that holds these files.

@@ -5,6 +5,7 @@ mod amounts;
 mod approvals;
 mod audit;
 mod caps;
+mod crowd;
 mod idempotency;
 mod interruptions;
 mod limits;

@@ -1,0 +1,28 @@
+//! Keeps what was deleted from lingering in the database's files. PostgreSQL's own log and backups are beyond reach.
+
+use super::{Result, Store};
+
+impl Store {
+    /// SQLite overwrites what it deletes, but its log keeps earlier versions of each page until it is emptied.
+    pub async fn empty_log(&self) -> Result<()> {
+        if self.database.dialect.is_remote {
+            return Ok(());
+        }
+        self.run_outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)").await
+    }
+
+    /// 0.1.0 stored texts unsealed, and overwrote nothing. This rewrites the pages that held them.
+    pub async fn scrub_legacy_writes(&self) -> Result<()> {
+        if self.database.dialect.is_remote {
+            return self.run_outside_transaction("VACUUM FULL legacy_writes").await;
+        }
+        self.run_outside_transaction("VACUUM").await?;
+        self.empty_log().await
+    }
+
+    async fn run_outside_transaction(&self, statement: &'static str) -> Result<()> {
+        let mut connection = self.database.connect().await?;
+        connection.run(&sql!(statement)).await?;
+        connection.close().await
+    }
+}
