@@ -47,18 +47,8 @@ def dead_rows(server: Server, each: int) -> int:
     return each * len(tables)
 
 
-def allow(server: Server, hubids: range, person: int) -> None:
-    """Put a person, with Ven to spare, and hub 1 on each HubID's allowed list. The server may be running."""
-    if not _has_actions(server):
-        return
-    hubid = f"({hubids.start - 1} + i)"
-    for kind, target in (("person", person), ("hub", 1)):
-        entry = {"id": f"{hubid} || ':{kind}:{target}'", "hubid": hubid, "kind": f"'{kind}'", "target": str(target)}
-        _insert(server, "allowed", len(hubids), entry | {"per_24h": "10000000000", "added_at": str(_now())})
-
-
 def _has_actions(server: Server) -> bool:
-    """Release 0.1.0 has a table of writes in their place, and no allowed lists."""
+    """Release 0.1.0 has a table of writes in their place."""
     return not run([server.command[0], "--version"]).strip().endswith(" 0.1.0")
 
 

@@ -87,11 +87,15 @@ def member_tokens(port: int, stub: Stub, hubids: Iterable[int], scope: str) -> l
         page = web.send(port, authorization(client_id, scope))
         form = {**HiddenFields(page.text).fields, "decision": "member", "scope": scope}
         to_hubid = web.send(port, web.post_form("/consent", form, browser_headers(port, page)))
-        state = parse_qs(urlsplit(to_hubid.headers["Location"]).query)["state"][0]
-        callback = f"/hubid/callback?{urlencode({'state': state, 'access_token': stub.jwt(hubid)})}"
-        redirect = web.send(port, web.Request("GET", callback, browser_headers(port, page, to_hubid)))
+        redirect = return_from_hubid(port, stub.jwt(hubid), page, to_hubid)
         tokens.append(str(web.send(port, exchange(client_id, code_in(redirect))).json()["access_token"]))
     return tokens
+
+
+def return_from_hubid(port: int, jwt: str, page: web.Reply, to_hubid: web.Reply) -> web.Reply:
+    state = parse_qs(urlsplit(to_hubid.headers["Location"]).query)["state"][0]
+    callback = f"/hubid/callback?{urlencode({'state': state, 'access_token': jwt})}"
+    return web.send(port, web.Request("GET", callback, browser_headers(port, page, to_hubid)))
 
 
 def connect_many(server: Server, agents: range, token_file: Path) -> None:

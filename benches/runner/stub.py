@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from . import web
 
+# Of every agent.
+OWNER = 2_000_000
+RECIPIENT = 3_000_000
 MEMBER_NAME = "Mira Okafor"
 
 

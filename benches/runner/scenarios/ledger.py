@@ -21,7 +21,7 @@ def run(bench: Bench, _: list[str]) -> Section:
         large.stop()
         seed.ledger(large, rows)
         large.start()
-        tokens = {server: agent_tokens(server) for server in (empty, large)}
+        tokens = {server: agent_tokens(bench, server, SEND) for server in (empty, large)}
         cases = {
             (size, at_once): partial(measure.one_round, server, SEND.load(tokens[server], at_once))
             for at_once in AT_ONCE

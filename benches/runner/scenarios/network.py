@@ -1,6 +1,5 @@
 """Members' sends with PostgreSQL at a distance: many at once, one alone, and one beside a client that floods."""
 
-import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
 
-from .. import hub, measure, seed, signin, web, wrk
+from .. import guardian, hub, measure, signin, web, wrk
 from ..bench import BASELINE, HUB_MCP, Bench
 from ..distance import ROUND_TRIP_MS, Distant, distant
 from ..errors import BenchError
 from ..report import Row, Section, Target, figures_table, table
 from ..server import Server
-from .writes import RECIPIENT, SEND
+from .writes import SEND
 
 MEMBERS = 128
 SPEED_UP = 10
@@ -106,7 +105,8 @@ def _networks(bench: Bench, members: int, settings: Mapping[str, str]) -> Iterat
             server = stack.enter_context(hub.serving(replace(build, database_url=database.url), settings))
             hubids = range(1, members + 1)
             tokens = signin.member_tokens(server.port, bench.stub, hubids, "ven:send")
-            seed.allow(server, hubids, RECIPIENT)
+            for hubid, token in zip(hubids, tokens, strict=True):
+                guardian.allow_audience(server.port, bench.stub, hubid, SEND.once(token))
             networks[name] = Network(server, database, tokens)
         yield networks
 
@@ -124,10 +124,8 @@ def _one_by_one(network: Network, seconds: int) -> Sends:
     times, failed = [], 0
     trips_before, began = network.database.round_trips(), time.perf_counter()
     while (sent_at := time.perf_counter()) < began + seconds:
-        request = SEND.load(network.tokens, 1).request
-        body = (request.body or "").replace("UNIQUE", secrets.token_hex(8))
         try:
-            failed += SEND.expected not in web.send(network.server.port, replace(request, body=body)).text
+            failed += SEND.expected not in web.send(network.server.port, SEND.once(network.tokens[0])).text
         except BenchError:
             failed += 1
         times.append(time.perf_counter() - sent_at)

@@ -28,7 +28,7 @@ def run(bench: Bench, _: list[str]) -> Section:
 def _try_switching(bench: Bench) -> tuple[list[float], int]:
     """Give the time of each try, and how many failed."""
     times, done = [], 0
-    with hub.serving(bench) as server, wrk.in_background(SEND.load(agent_tokens(server), AT_ONCE), server):
+    with hub.serving(bench) as server, wrk.in_background(SEND.load(agent_tokens(bench, server, SEND), AT_ONCE), server):
         for _ in range(bench.rounds * TRIES_A_ROUND):
             began = time.perf_counter()
             with suppress(BenchError):

@@ -22,7 +22,7 @@ def audit(bench: Bench, _: list[str]) -> Section:
     usual = bench.scaled(AUDITED_WRITES)
     runs = {}
     with hub.serving(bench) as server:
-        load = POST.load(agent_tokens(server), CONNECTIONS)
+        load = POST.load(agent_tokens(bench, server, POST), CONNECTIONS)
         for size, more in ((usual, usual), (usual * GROWTH, usual * (GROWTH - 1))):
             wrk.repeat(load, server, more)
             server.stop()

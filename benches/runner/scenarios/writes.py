@@ -1,17 +1,18 @@
 """Durable writes, one at a time and 32 at once: keyed tool calls and token refreshes."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from .. import fsyncs, hub, mcp, measure, seed, signin, web
+from .. import fsyncs, guardian, hub, mcp, measure, signin, web
 from ..bench import CONNECTIONS, Bench
 from ..report import Section, Target, figures_table, progress
 from ..server import Server
+from ..stub import OWNER, RECIPIENT
 from ..wrk import Load
 
 AGENTS = range(1, CONNECTIONS + 1)
-RECIPIENT = 1_000_000
 SHARED_COMMIT = 0.5
 
 
@@ -27,16 +28,22 @@ class KeyedWrite:
         request = mcp.call(tokens[0], self.tool, {**self.arguments, "idempotency_key": "UNIQUE"})
         return Load(request, self.expected, connections, "keyed.lua", tokens)
 
+    def once(self, token: str) -> web.Request:
+        request = self.load([token], 1).request
+        return replace(request, body=(request.body or "").replace("UNIQUE", secrets.token_hex(8)))
+
 
 POST = KeyedWrite("hubs_post_discussion", {"hub_id": 1, "message": "Post UNIQUE"}, '"posted":true')
 # A new purpose each time, or the send would be refused as a repeat.
 SEND = KeyedWrite("ven_send", {"to_user_id": RECIPIENT, "amount": 0.01, "purpose": "Send UNIQUE"}, '"status":"sent"')
 
 
-def agent_tokens(server: Server) -> list[str]:
-    """Of agents that may make both writes without asking."""
-    seed.allow(server, AGENTS, RECIPIENT)
-    return [hub.issue_token(server, agent) for agent in AGENTS]
+def agent_tokens(bench: Bench, server: Server, write: KeyedWrite) -> list[str]:
+    """Of agents whose owner has allowed this write."""
+    tokens = [hub.issue_token(server, agent) for agent in AGENTS]
+    for token in tokens:
+        guardian.allow_audience(server.port, bench.stub, OWNER, write.once(token))
+    return tokens
 
 
 def refresh(bench: Bench, _: list[str]) -> Section:
@@ -54,7 +61,8 @@ def refresh(bench: Bench, _: list[str]) -> Section:
 
 def keyed(write: KeyedWrite, bench: Bench, _: list[str]) -> Section:
     with hub.serving(bench) as server:
-        return _measure(bench, server, f"`{write.tool}`", partial(write.load, agent_tokens(server)), commits_alone=2)
+        load = partial(write.load, agent_tokens(bench, server, write))
+        return _measure(bench, server, f"`{write.tool}`", load, commits_alone=2)
 
 
 def _measure(bench: Bench, server: Server, title: str, load: Callable[[int], Load], commits_alone: int) -> Section:

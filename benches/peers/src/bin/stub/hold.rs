@@ -7,7 +7,7 @@ use actix_web::{HttpResponse, get, put};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::people::profile;
+use crate::people::{RECIPIENT, profile};
 
 const LONGEST_HOLD: Duration = Duration::from_secs(120);
 
@@ -17,6 +17,9 @@ pub struct Gate(watch::Sender<()>);
 
 #[get("/user/{id}")]
 pub async fn slow_profile(gate: Data<Gate>, id: Path<u32>) -> HttpResponse {
+    if *id == RECIPIENT {
+        return profile(RECIPIENT);
+    }
     match timeout(LONGEST_HOLD, gate.0.subscribe().changed()).await {
         Ok(_) => profile(*id),
         Err(_) => HttpResponse::GatewayTimeout().finish(),

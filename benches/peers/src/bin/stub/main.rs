@@ -31,7 +31,7 @@ async fn main() -> anyhow::Result<()> {
             .app_data(gate.clone())
             .app_data(bodies.clone())
             .service((people::own_profile, people::friends, agents::exchange_key, agents::standing))
-            .service((writes::send, writes::wall_post))
+            .service((writes::send, writes::wall_post, writes::hub))
             .service((sized::feed, sized::chat, sized::health, sized::resize_feed, sized::resize_chat))
             .service((hold::slow_profile, hold::waiting, hold::release))
     };

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use crate::agents::caller;
 use crate::{envelope, json_reply};
 
+/// Whom the sends go to. Nobody else's profile is given without a wait.
+pub const RECIPIENT: u32 = 3_000_000;
 const PROFILE_REPLY_BYTES: usize = 600;
 
 const FIELDS: &str = concat!(
