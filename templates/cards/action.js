@@ -74,7 +74,7 @@ function oneAction(action) {
 /** @param {Fields} action */
 function actionRow(action) {
   const state = stateOf(action);
-  const details = el("div.buttons", badge(state), el("small", formatDateTime(action.created_at)));
+  const details = el("div.labels", badge(state), el("small", formatDateTime(action.created_at)));
   return [
     el("div.grow", el("p.lines.brief", quoted(action.summary)), details),
     state === HELD && reviewButton("button", action),

@@ -2,7 +2,7 @@
 
 import { formatDate, formatNumber } from "./format.js";
 import { el, empty, partialNote, quoted, reviewButton, shrinkable, transfer } from "./parts.js";
-import { fields, nameOf, records } from "./values.js";
+import { fields, nameOf, records, text } from "./values.js";
 import { start } from "./view.js";
 
 /** @import { Child } from "./parts.js" */
@@ -10,8 +10,11 @@ import { start } from "./view.js";
 
 const MAX_LINES = 4;
 
-/** @type {(first: unknown, second: unknown) => Child[]} */
-const line = (first, second) => [el("p.line.grow", quoted(first), " ", el("span.muted", quoted(second)))];
+/** @type {(lead: Child[], detail?: unknown) => HTMLElement} */
+const sentence = (lead, detail) => el("p.line.grow", ...lead, text(detail) && el("span.muted", " · ", quoted(detail)));
+
+/** @type {(lead: unknown, detail?: unknown) => Child[]} */
+const line = (lead, detail) => [sentence([quoted(lead)], detail)];
 
 /** @param {Fields} thread */
 function threadLine(thread) {
@@ -22,19 +25,19 @@ function threadLine(thread) {
 /** @type {(transaction: Fields, result: Fields) => Child[]} */
 function transactionLine(transaction, result) {
   const { party, amount } = transfer(transaction, result.caller_id);
-  return [el("p.line.grow", ...party, " ", el("span.muted", quoted(transaction.message))), amount];
+  return [sentence(party, transaction.message), amount];
 }
 
 /** @type {[key: string, title: string, line: (item: Fields, result: Fields) => Child[]][]} */
 const SECTIONS = [
-  ["waiting", "Awaiting approval", (action) => [...line(action.summary, ""), reviewButton("button", action)]],
+  ["waiting", "To approve", (action) => [...line(action.summary), reviewButton("button", action)]],
   ["messages", "Messages", threadLine],
   ["friend_requests", "Friend requests", (person) => line(nameOf(person), person.message)],
   ["transactions", "Ven", transactionLine],
   ["events", "Coming up", (event) => line(event.title, formatDate(event.start, { weekday: "short" }))],
   ["posts", "Posts", (post) => line(nameOf(post.user), post.message)],
-  ["news", "News", (article) => line(article.title, "")],
-  ["alerts", "Alerts", (alert) => line(alert.message, "")],
+  ["news", "News", (article) => line(article.title)],
+  ["alerts", "Alerts", (alert) => line(alert.message)],
 ];
 
 start((result) => {
