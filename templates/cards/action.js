@@ -2,7 +2,7 @@
 
 import { formatAmount, formatDateTime, formatKey } from "./format.js";
 import { host, request } from "./host.js";
-import { el, empty, figure, quoted, reviewButton, rows } from "./parts.js";
+import { dotted, el, empty, figure, quoted, reviewButton, rows } from "./parts.js";
 import { fields, number, records, text } from "./values.js";
 import { showResult, start } from "./view.js";
 
@@ -12,6 +12,8 @@ import { showResult, start } from "./view.js";
 
 /** @type {State} */
 const HELD = { label: "Awaiting approval", tone: "warning", open: true };
+/** @type {State} */
+const DONE = { label: "Done", tone: "good" };
 
 /** @type {Map<unknown, State>} */
 const STATES = new Map([
@@ -24,7 +26,7 @@ const STATES = new Map([
     { label: "Outcome unknown", tone: "danger", note: "It may have gone through. Do not repeat it.", open: true },
   ],
   ["sent", { label: "Sent", tone: "good" }],
-  ["done", { label: "Done", tone: "good" }],
+  ["done", DONE],
   ["refused", { label: "Refused", tone: "danger" }],
   ["not_sent", { label: "Not sent", tone: "plain" }],
   ["denied", { label: "Denied", tone: "plain", note: "Nothing was sent." }],
@@ -38,11 +40,24 @@ const PATIENT_MS = 30_000;
 const EAGER_FOR_MS = 120_000;
 
 /**
- * A write that went at once answers in its own words, with no state.
+ * Only what `actions_list` gives has a `tool`. A write's own result is held or done, whatever its `status` means.
  * @type {(action: Fields) => State}
  */
-const stateOf = ({ status }) =>
-  STATES.get(status ?? "done") ?? { label: formatKey(text(status)).slice(0, 24), tone: "plain" };
+function stateOf({ status, tool }) {
+  if (!tool && status !== "pending_approval" && status !== "sent") return DONE;
+  return STATES.get(status) ?? { label: formatKey(text(status)).slice(0, 24), tone: "plain" };
+}
+
+/**
+ * Invitations are a success even if only some of them went.
+ * @param {Fields} action
+ */
+function shortfall(action) {
+  const { failed, unknown } = fields(action.result ?? action);
+  const [failures, doubts] = [failed, unknown].map((ids) => (Array.isArray(ids) ? ids.length : 0));
+  const parts = dotted(Boolean(failures) && `Failed: ${failures}`, Boolean(doubts) && `Outcome unknown: ${doubts}`);
+  return parts.length > 0 && el("p.note.warning", ...parts);
+}
 
 /** @param {State} state */
 const badge = ({ label, tone }) => el(`span.badge.${tone}`, label);
@@ -55,13 +70,14 @@ function oneAction(action) {
   const note = state.note ?? text(action.reason);
   const review = state === HELD && reviewButton("button.primary", action);
   return [
-    el("p", badge(state)),
+    el("p.labels", badge(state), action.replayed === true && el("small", "From an earlier call, and not repeated")),
     el(
       "div",
       number(action.amount) !== undefined && figure(formatAmount(action.amount), "Ven"),
       el("p.lead.lines", quoted(summary)),
     ),
     note && el("p.muted.lines", quoted(note)),
+    shortfall(action),
     review &&
       el(
         "div.buttons",
@@ -117,7 +133,7 @@ async function refreshed(result, input) {
   const reply = await request("tools/call", { name: "actions_list", arguments: query }).catch(() => ({}));
   const page = fields(fields(reply).structuredContent);
   if (!Array.isArray(page.items)) return result;
-  return result.action_id ? { ...result, ...records(page.items)[0] } : page;
+  return result.action_id ? { replayed: result.replayed, ...(records(page.items)[0] ?? result) } : page;
 }
 
 let watches = 0;
