@@ -107,6 +107,7 @@ pub struct Features {
     pub client_metadata: bool,
     pub refresh_tokens: bool,
     pub device_flow: bool,
+    pub elicitation: bool,
 }
 
 pub struct Lifetimes {
@@ -307,6 +308,7 @@ impl Features {
             client_metadata: r.or("CLIENT_METADATA_ENABLED", "true", flag),
             refresh_tokens: r.or("REFRESH_TOKENS_ENABLED", "true", flag),
             device_flow: r.or("DEVICE_AUTHORIZATION_ENABLED", "false", flag),
+            elicitation: r.or("ELICITATION_ENABLED", "true", flag),
         }
     }
 }

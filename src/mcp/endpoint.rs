@@ -7,13 +7,14 @@ use actix_web::dev::{Payload, RequestHead};
 use actix_web::http::header::LOCATION;
 use actix_web::http::{Method, StatusCode};
 
+use super::call::{Round, ToolCall};
 use super::error::McpError;
 use super::identity::Identity;
 use super::message::{self, Body, Malformed, Message};
 use super::request::{self, Request};
 use super::result::{McpResult, json_response};
 use super::version::Version;
-use super::{call, headers, progress, prompts, resources};
+use super::{headers, progress, prompts, resources};
 use crate::auth::Caller;
 use crate::auth::limits::Limit;
 use crate::cards::Cards;
@@ -86,8 +87,9 @@ impl Endpoint {
         let version = request::version_of(head, message)?;
         let Some(id) = message.id else { return Ok(HttpResponse::new(StatusCode::ACCEPTED)) };
         let request = request::resolve(&self.gateway, head, caller, message, version)?;
-        if let (Request::CallTool { tool, arguments }, Some(token)) = (&request, message.progress_token())
+        if let Request::CallTool(ToolCall { tool, arguments, round: Round::First { .. } }) = &request
             && tool.about.streams
+            && let Some(token) = message.progress_token()
             && headers::accepts(head, "text", "event-stream")
         {
             let call = progress::Streamed::new(&self.gateway, caller, tool, arguments, id, token, version);
@@ -123,7 +125,7 @@ impl Endpoint {
         let mut replies = Vec::new();
         let mut wrote = false;
         for (id, request) in steps {
-            let is_write = matches!(&request, Ok(Request::CallTool { tool, .. }) if tool.about.kind != Kind::Read);
+            let is_write = matches!(&request, Ok(Request::CallTool(call)) if call.tool.about.kind != Kind::Read);
             let result = async { self.result_of(request?, caller, Version::Oldest, self.gateway.auth.cx.now()).await };
             replies.push(match result.await {
                 Ok(result) => result.into_message(id, Version::Oldest),
@@ -151,9 +153,7 @@ impl Endpoint {
             Request::Initialize(agreed) => Ok(self.identity.initialize(agreed)),
             Request::Discover => Ok(self.identity.discover()),
             Request::ListTools => Ok(McpResult::Tools(gateway.list(caller).map(|tool| &*tool.definition).collect())),
-            Request::CallTool { tool, arguments } => {
-                call::answer(gateway.call(caller, tool, arguments, now, None).await, caller, tool)
-            }
+            Request::CallTool(call) => call.run(gateway, caller, now).await,
             Request::ListResources => Ok(resources::list(&self.cards)),
             Request::ListResourceTemplates => Ok(resources::list_templates()),
             Request::ReadResource { uri } => resources::read(&self.cards, &uri, version),

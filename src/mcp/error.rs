@@ -55,6 +55,8 @@ pub enum McpError {
     NoSuchTool,
     #[error("there is no such prompt: prompts/list gives those that can be used")]
     NoSuchPrompt,
+    #[error("requestState has expired, or is not from this call on this connection: actions_list gives the outcome")]
+    BadRequestState,
     #[error("there is no such resource: resources/list gives them all")]
     NoSuchResource { uri: String, version: Version },
     #[error("the server is unavailable just now, and nothing was done: try again")]
@@ -115,9 +117,11 @@ impl McpError {
             IncompleteMeta => (StatusCode::BAD_REQUEST, JsonRpc(ErrorCode::INVALID_PARAMS)),
             NoSuchMethod(Version::Modern) => (StatusCode::NOT_FOUND, JsonRpc(ErrorCode::METHOD_NOT_FOUND)),
             NoSuchMethod(_) => (StatusCode::OK, JsonRpc(ErrorCode::METHOD_NOT_FOUND)),
-            BadParams(_) | NoSuchTool | NoSuchPrompt | NoSuchResource { version: Version::Modern, .. } => {
-                (StatusCode::OK, JsonRpc(ErrorCode::INVALID_PARAMS))
-            }
+            BadParams(_)
+            | BadRequestState
+            | NoSuchTool
+            | NoSuchPrompt
+            | NoSuchResource { version: Version::Modern, .. } => (StatusCode::OK, JsonRpc(ErrorCode::INVALID_PARAMS)),
             NoSuchResource { .. } => (StatusCode::OK, JsonRpc(ErrorCode::RESOURCE_NOT_FOUND)),
             Unavailable => (StatusCode::SERVICE_UNAVAILABLE, JsonRpc(ErrorCode::INTERNAL_ERROR)),
             Internal => (StatusCode::INTERNAL_SERVER_ERROR, JsonRpc(ErrorCode::INTERNAL_ERROR)),

@@ -1,6 +1,7 @@
 //! Reads JSON-RPC messages without building a tree: each part is a slice of the body until it is needed.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -58,6 +59,8 @@ struct Params<'a> {
     uri: Json<'a>,
     arguments: Json<'a>,
     protocol_version: Json<'a>,
+    request_state: Json<'a>,
+    input_responses: Json<'a>,
     #[serde(rename = "_meta")]
     meta: Json<'a>,
 }
@@ -138,12 +141,24 @@ impl<'a> Message<'a> {
     }
 
     pub fn meta_version(&self) -> Option<Cow<'a, str>> {
-        let given = self.meta.version;
-        given.string().or((!matches!(given.0, "" | "null")).then_some(given.0.into()))
+        self.meta.version.text_if_given()
     }
 
     pub fn has_capabilities(&self) -> bool {
         self.meta.capabilities.0.starts_with('{')
+    }
+
+    pub fn can_open_urls(&self) -> bool {
+        self.meta.capabilities.field("elicitation").field("url").0.starts_with('{')
+    }
+
+    pub fn request_state(&self) -> Option<Cow<'a, str>> {
+        self.params.request_state.text_if_given()
+    }
+
+    /// Whether the client's user said yes to this one of the server's questions.
+    pub fn accepted(&self, question: &str) -> bool {
+        self.params.input_responses.field(question).field("action").string().is_some_and(|action| action == "accept")
     }
 
     /// As JSON.
@@ -156,6 +171,15 @@ impl<'a> Json<'a> {
     fn string(self) -> Option<Cow<'a, str>> {
         let inside = self.0.strip_prefix('"')?.strip_suffix('"')?;
         if inside.contains('\\') { serde_json::from_str(self.0).ok() } else { Some(inside.into()) }
+    }
+
+    /// A value that should have been a string stands as its JSON, to be refused as any wrong string is.
+    fn text_if_given(self) -> Option<Cow<'a, str>> {
+        self.string().or((!matches!(self.0, "" | "null")).then_some(self.0.into()))
+    }
+
+    fn field(self, name: &str) -> Self {
+        self.object::<HashMap<String, Self>>().and_then(|fields| fields.get(name).copied()).unwrap_or_default()
     }
 
     fn string_or_integer(self) -> Option<&'a str> {

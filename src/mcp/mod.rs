@@ -4,6 +4,7 @@
 //! a `Request`, and that an `McpResult` or an `McpError`.
 
 mod call;
+mod elicitation;
 mod endpoint;
 mod error;
 mod headers;

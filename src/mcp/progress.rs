@@ -88,7 +88,7 @@ impl Streamed {
     async fn call(self, now: Time, waiting: Arc<Notify>) -> Result<Vec<u8>, McpError> {
         let tool = self.gateway.find(&self.caller, self.tool).ok_or(McpError::NoSuchTool)?;
         let outcome = self.gateway.call(&self.caller, tool, &self.arguments, now, Some(waiting)).await;
-        Ok(call::answer(outcome, &self.caller, tool)?.into_message(&self.id, self.version))
+        Ok(call::result_of(outcome, &self.caller, tool)?.into_message(&self.id, self.version))
     }
 }
 

@@ -4,26 +4,34 @@ use std::borrow::Cow;
 
 use actix_web::dev::RequestHead;
 
+use super::call::{Round, ToolCall};
+use super::elicitation::QUESTION;
 use super::error::McpError;
 use super::headers;
 use super::message::Message;
 use super::version::Version;
 use crate::auth::Caller;
+use crate::config::Settings;
 use crate::http::request::header;
-use crate::tools::{Gateway, RegisteredTool};
+use crate::tools::{Gateway, Kind, RegisteredTool};
 
-/// Arguments are a JSON object.
 pub enum Request<'a> {
     Ping,
     Initialize(Version),
     Discover,
     ListTools,
-    CallTool { tool: &'a RegisteredTool, arguments: &'a str },
+    CallTool(ToolCall<'a>),
     ListResources,
     ListResourceTemplates,
-    ReadResource { uri: Cow<'a, str> },
+    ReadResource {
+        uri: Cow<'a, str>,
+    },
     ListPrompts,
-    GetPrompt { name: Cow<'a, str>, arguments: &'a str },
+    /// `arguments` is a JSON object.
+    GetPrompt {
+        name: Cow<'a, str>,
+        arguments: &'a str,
+    },
 }
 
 /// The one in `_meta`, else the one in the header, else the last that had no header.
@@ -62,7 +70,11 @@ pub fn resolve<'a>(
             if !tool.about.is_open_to(caller.scopes) {
                 return Err(McpError::missing_scope(caller, tool));
             }
-            Request::CallTool { tool, arguments }
+            Request::CallTool(ToolCall {
+                tool,
+                arguments,
+                round: round_of(message, version, tool, &gateway.auth.cx.settings),
+            })
         }
         "tools/list" => Request::ListTools,
         "resources/list" => Request::ListResources,
@@ -80,6 +92,17 @@ pub fn resolve<'a>(
         }
         _ => return Err(McpError::NoSuchMethod(version)),
     })
+}
+
+fn round_of<'a>(message: &Message<'a>, version: Version, tool: &RegisteredTool, settings: &Settings) -> Round<'a> {
+    if let Some(request_state) = message.request_state() {
+        return Round::Repeat { request_state, opened_page: message.accepted(QUESTION) };
+    }
+    // A read is never held, so it does not pay for a look at the client's capabilities.
+    let may_be_held = tool.about.kind != Kind::Read;
+    Round::First {
+        may_ask: may_be_held && version.is_modern() && settings.features.elicitation && message.can_open_urls(),
+    }
 }
 
 /// A modern request describes its client, and repeats in headers what a proxy would route by.

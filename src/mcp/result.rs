@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 use super::version::Version;
 
 const COMPLETE: &str = r#""resultType":"complete""#;
+const INPUT_REQUIRED: &str = r#""resultType":"input_required""#;
 const CACHE_HINTS: &str = r#""ttlMs":60000,"cacheScope":"private""#;
 const SERVER_INFO: &str = concat!(
     r#""_meta":{"io.modelcontextprotocol/serverInfo":{"name":"hub-mcp","version":""#,
@@ -31,6 +32,8 @@ pub enum McpResult<'a> {
     Plain(Fields),
     /// One that a modern client may keep for a while.
     Cacheable(Fields),
+    /// A question for a modern client, which then repeats its request.
+    InputRequired(Fields),
 }
 
 impl McpResult<'_> {
@@ -40,6 +43,10 @@ impl McpResult<'_> {
 
     pub fn cacheable(result: impl Serialize) -> Self {
         Self::Cacheable(fields_of(result))
+    }
+
+    pub fn input_required(result: impl Serialize) -> Self {
+        Self::InputRequired(fields_of(result))
     }
 
     /// As a JSON-RPC response. `id` is JSON.
@@ -53,12 +60,12 @@ impl McpResult<'_> {
             Self::Tools(tools) => {
                 tools.iter().fold(message.raw(r#""tools":["#), |message, tool| message.field(tool)).raw("]")
             }
-            Self::Plain(fields) | Self::Cacheable(fields) => fields
+            Self::Plain(fields) | Self::Cacheable(fields) | Self::InputRequired(fields) => fields
                 .iter()
                 .fold(&mut message, |message, (name, value)| message.field("").json(name).raw(":").json(value)),
         };
         if version.is_modern() {
-            message.field(COMPLETE);
+            message.field(if matches!(self, Self::InputRequired(_)) { INPUT_REQUIRED } else { COMPLETE });
             if matches!(self, Self::Tools(_) | Self::Cacheable(_)) {
                 message.field(CACHE_HINTS);
             }
@@ -74,7 +81,7 @@ impl McpResult<'_> {
         match self {
             Self::Structured(text) | Self::ToolError(text) => text.len() * 5 / 2,
             Self::Tools(tools) => tools.iter().map(|tool| tool.len() + 1).sum(),
-            Self::Plain(_) | Self::Cacheable(_) => 0,
+            Self::Plain(_) | Self::Cacheable(_) | Self::InputRequired(_) => 0,
         }
     }
 }

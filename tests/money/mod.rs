@@ -3,6 +3,7 @@
 mod agents;
 mod amounts;
 mod approvals;
+mod asking;
 mod audit;
 mod caps;
 mod crowd;

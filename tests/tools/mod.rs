@@ -11,7 +11,7 @@ mod manual;
 mod oddities;
 mod portable;
 mod prompts;
-mod random;
+pub mod random;
 mod refusals;
 mod registry;
 mod renewal;

@@ -17,12 +17,12 @@ const AWKWARD: &str = r#"null true 0 -0 -1 1.5 1e2 1e-40 1e999 0e99999999999 922
     "error" "success" [] [[]] [null] [1,"a"] {} {"id":{}} {"0":1} {"a":1,"a":2}"#;
 const SLOT: &str = "slot for an awkward value";
 
-fn rng() -> StdRng {
+pub fn rng() -> StdRng {
     StdRng::seed_from_u64(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()))
 }
 
 /// The JSON with one of its values, at any depth, replaced by an awkward one.
-fn mutated(rng: &mut StdRng, json: &Value) -> String {
+pub fn mutated(rng: &mut StdRng, json: &Value) -> String {
     fn mark(rng: &mut StdRng, value: &mut Value, depth: u32) {
         let inner = match value {
             _ if depth > 0 && rng.random_bool(0.25) => None,
