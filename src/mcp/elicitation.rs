@@ -4,8 +4,8 @@
 
 use std::time::Duration;
 
+use rmcp::model::{ElicitRequest, ElicitRequestParams, InputRequest, InputRequiredResult};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::result::McpResult;
 use crate::actions::outcome::Held;
@@ -41,13 +41,16 @@ impl<'a> Binding<'a> {
     /// The question has no word that a stranger or the model wrote, since the client shows it as the server's own.
     pub fn ask(&self, title: &str, held: &Held) -> McpResult<'static> {
         let state = State { action: held.action_id.to_string(), expires_at_millis: held.expires_at.millis() };
-        let message = format!("{title}: this needs approval, and nothing has left yet. Open the page to review it.");
-        // rmcp's type for this requires an `elicitationId`, which 2026-07-28 does not have.
-        let params = json!({ "mode": "url", "message": message, "url": held.approval_url });
-        McpResult::input_required(json!({
-            "inputRequests": { QUESTION: { "method": "elicitation/create", "params": params } },
-            "requestState": self.gateway.auth.cx.settings.keyring.seal_token(&self.context, &state),
-        }))
+        let request_state = self.gateway.auth.cx.settings.keyring.seal_token(&self.context, &state);
+        let question = ElicitRequest::new(ElicitRequestParams::UrlElicitationParams {
+            meta: None,
+            message: format!("{title}: this needs approval, and nothing has left yet. Open the page to review it."),
+            url: held.approval_url.clone(),
+            // 2026-07-28 has no such field, but Codex cannot read the question without it.
+            elicitation_id: state.action,
+        });
+        let questions = [(QUESTION.into(), InputRequest::Elicitation(question))].into();
+        McpResult::input_required(InputRequiredResult::new(Some(questions), Some(request_state)))
     }
 
     /// The action that a repeated call is about.

@@ -1,12 +1,14 @@
 // A write and its state, or a list of them. While one waits, the card asks `actions_list` what became of it.
 
-import { formatAmount, formatDateTime, formatKey } from "./format.js";
+import { formatAmount, formatDate, formatDateTime, formatKey } from "./format.js";
 import { host, request } from "./host.js";
 import { dotted, el, empty, figure, quoted, reviewButton, rows } from "./parts.js";
 import { fields, number, records, text } from "./values.js";
-import { showResult, start } from "./view.js";
+import { showResult, start, textOf } from "./view.js";
 
+/** @import { Child } from "./parts.js" */
 /** @import { Fields } from "./values.js" */
+/** @import { Draw } from "./view.js" */
 
 /** @typedef {{ label: string, tone: string, note?: string, open?: true }} State An open one may still change. */
 
@@ -62,21 +64,28 @@ function shortfall(action) {
 /** @param {State} state */
 const badge = ({ label, tone }) => el(`span.badge.${tone}`, label);
 
-/** @param {Fields} action */
-function oneAction(action) {
-  const state = stateOf(action);
+/**
+ * Under a send's figure, its summary does not give the amount a second time.
+ * @param {Fields} action
+ */
+function headline({ summary, amount, to_name }) {
   const toolTitle = fields(fields(host.context.toolInfo).tool).title;
-  const summary = action.summary ?? (action.to_name ? `To ${text(action.to_name)}` : toolTitle);
+  const words = text(summary ?? (to_name ? `to ${text(to_name)}` : toolTitle));
+  if (number(amount) === undefined) return [el("p.lead.lines", quoted(words))];
+  return [figure(formatAmount(amount), "Ven"), el("p.lead.lines", quoted(words.replace(/^Send [\d.]+ Ven /, "")))];
+}
+
+/** @type {(action: Fields, input: Fields) => Child[]} */
+function oneAction(action, input) {
+  const state = stateOf(action);
+  const words = text(input.purpose ?? input.content ?? input.message ?? input.title);
   const note = state.note ?? text(action.reason);
   const review = state === HELD && reviewButton("button.primary", action);
   return [
     el("p.labels", badge(state), action.replayed === true && el("small", "From an earlier call, and not repeated")),
-    el(
-      "div",
-      number(action.amount) !== undefined && figure(formatAmount(action.amount), "Ven"),
-      el("p.lead.lines", quoted(summary)),
-    ),
-    note && el("p.muted.lines", quoted(note)),
+    el("div", ...headline(action)),
+    words && el("p.excerpt.lines.brief", quoted(words)),
+    note && el("small.lines", quoted(note)),
     shortfall(action),
     review &&
       el(
@@ -90,7 +99,7 @@ function oneAction(action) {
 /** @param {Fields} action */
 function actionRow(action) {
   const state = stateOf(action);
-  const details = el("div.labels", badge(state), el("small", formatDateTime(action.created_at)));
+  const details = el("div.labels", badge(state), el("small", formatDate(action.created_at)));
   return [
     el("div.grow", el("p.lines.brief", quoted(action.summary)), details),
     state === HELD && reviewButton("button", action),
@@ -100,13 +109,13 @@ function actionRow(action) {
 /** @param {Fields} result */
 const actionsIn = (result) => (Array.isArray(result.items) ? records(result.items) : [result]);
 
-/** @param {Fields} result */
-function draw(result) {
+/** @type {Draw} */
+function draw(result, input) {
   if (!Array.isArray(result.items) && !text(result.action_id)) return undefined;
   const [first, ...others] = actionsIn(result);
   if (!first) return [empty("No actions to show.")];
   const total = number(result.total) ?? 0;
-  return others.length === 0 && total <= 1 ? oneAction(first) : [rows([first, ...others], actionRow, total)];
+  return others.length === 0 && total <= 1 ? oneAction(first, input) : [rows([first, ...others], actionRow, total)];
 }
 
 let lastAttention = Date.now();
@@ -132,17 +141,28 @@ async function refreshed(result, input) {
   const query = result.action_id ? { action_id: result.action_id } : input;
   const reply = await request("tools/call", { name: "actions_list", arguments: query }).catch(() => ({}));
   const page = fields(fields(reply).structuredContent);
-  if (!Array.isArray(page.items)) return result;
-  return result.action_id ? { replayed: result.replayed, ...(records(page.items)[0] ?? result) } : page;
+  if (!result.action_id) return Array.isArray(page.items) ? page : result;
+  const [action] = records(page.items);
+  return action ? { ...action, replayed: result.replayed } : result;
 }
+
+/**
+ * An error is text alone. One about an action, such as a denial or an unknown outcome, begins by naming it.
+ * @type {(toolResult: Fields) => Fields}
+ */
+const subjectOf = (toolResult) =>
+  toolResult.isError
+    ? { action_id: /^Action ([\da-f-]+),/.exec(textOf(toolResult))?.[1] }
+    : fields(toolResult.structuredContent);
 
 let watches = 0;
 
 /**
  * Asks at once, since a conversation that is opened again brings back an old result.
- * @type {(result: Fields, input: Fields) => Promise<void>}
+ * @type {(toolResult: Fields, input: Fields) => Promise<void>}
  */
-async function watch(result, input) {
+async function watch(toolResult, input) {
+  const result = subjectOf(toolResult);
   const thisWatch = ++watches;
   const isWanted = () => thisWatch === watches && !host.closing;
   const isOpen = (/** @type {Fields} */ shown) => actionsIn(shown).some((action) => stateOf(action).open);

@@ -45,7 +45,7 @@ function applyHostContext() {
 }
 
 /** @param {Fields} toolResult */
-const textOf = (toolResult) => text(records(toolResult.content).find(({ type }) => type === "text")?.text);
+export const textOf = (toolResult) => text(records(toolResult.content).find(({ type }) => type === "text")?.text);
 
 /**
  * It does not say that nothing happened, since a write that failed may have gone through.
@@ -76,14 +76,14 @@ export function showResult(draw, toolResult) {
   else show(() => draw(fields(toolResult.structuredContent), toolInput) ?? fallback(toolResult));
 }
 
-/** @type {(draw: Draw, onResult?: (result: Fields, input: Fields) => void) => Promise<void>} */
+/** @type {(draw: Draw, onResult?: (toolResult: Fields, input: Fields) => void) => Promise<void>} */
 export async function start(draw, onResult) {
   listen("ui/notifications/tool-input", (params) => {
     toolInput = fields(params.arguments);
   });
   listen("ui/notifications/tool-result", (toolResult) => {
     showResult(draw, toolResult);
-    onResult?.(fields(toolResult.structuredContent), toolInput);
+    onResult?.(toolResult, toolInput);
   });
   listen("ui/notifications/tool-cancelled", () => show(() => [empty("The call was stopped before it answered.")]));
   listen("ui/notifications/host-context-changed", (changes) => {

@@ -6,7 +6,7 @@ import path from "node:path";
 import axe from "axe-core";
 import type { Frame, Page } from "playwright-core";
 import { build } from "rolldown";
-import { App } from "../support/app.ts";
+import { App, type Tokens } from "../support/app.ts";
 import { newTab } from "../support/browser.ts";
 import type { Demo } from "../support/demo.ts";
 import { listen } from "../support/loopback.ts";
@@ -52,20 +52,16 @@ type Options = Partial<Pick<Scene, "result" | "context" | "capabilities">>;
 
 /** A chat client that holds one connection's token. */
 class Host {
-  readonly demo: Demo;
-  readonly token: string;
+  readonly app: App;
+  readonly tokens: Tokens;
 
-  constructor(demo: Demo, token: string) {
-    this.demo = demo;
-    this.token = token;
+  constructor(app: App, tokens: Tokens) {
+    this.app = app;
+    this.tokens = tokens;
   }
 
   async request(method: string, params: object = {}) {
-    const response = await fetch(this.demo.mcpUrl, {
-      method: "POST",
-      headers: { authorization: `Bearer ${this.token}`, "content-type": "application/json" },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
-    });
+    const response = await this.app.rpc(this.tokens, method, params);
     const { result, error } = await response.json();
     assert.ok(result, `${method}: ${JSON.stringify(error)}`);
     return result;
@@ -103,7 +99,7 @@ class Host {
 /** As Ada, with every scope. */
 export async function connectHost(demo: Demo): Promise<Host> {
   const app = await App.register(demo);
-  return new Host(demo, (await app.connect(await newTab(), { sendVen: true })).access_token);
+  return new Host(app, await app.connect(await newTab(), { sendVen: true }));
 }
 
 class Card {

@@ -41,7 +41,7 @@ class Provider implements v2.OAuthClientProvider {
 }
 
 interface Connected {
-  listTools(): Promise<{ tools: unknown[] }>;
+  listTools(): Promise<{ tools: { name: string }[] }>;
   callTool(params: { name: string; arguments?: Record<string, unknown> }): Promise<Record<string, unknown>>;
   close(): Promise<void>;
 }

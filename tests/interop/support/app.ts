@@ -58,12 +58,16 @@ export class App {
     return finish(await consent(page, url, choices));
   }
 
-  post({ access_token }: Tokens, name: string, args: object = {}): Promise<Response> {
+  rpc({ access_token }: Tokens, method: string, params: object = {}): Promise<Response> {
     return fetch(this.demo.mcpUrl, {
       method: "POST",
       headers: { authorization: `Bearer ${access_token}`, "content-type": "application/json" },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } }),
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
     });
+  }
+
+  post(tokens: Tokens, name: string, args: object = {}): Promise<Response> {
+    return this.rpc(tokens, "tools/call", { name, arguments: args });
   }
 
   /** The text of a tool's result, or of its error. */

@@ -20,13 +20,13 @@ const DEFAULTS = {
 };
 
 /** Runs `hub-mcp demo` until the calling test, or file, ends. */
-export async function startDemo(settings: Record<string, string | number> = {}) {
+export async function startDemo(settings: Record<string, string | number> = {}, ...options: string[]) {
   const folder = await mkdtemp(path.join(tmpdir(), "hub-mcp-interop-"));
   const config = path.join(folder, "settings.toml");
   const lines = Object.entries({ ...DEFAULTS, ...settings }).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   await writeFile(config, lines.join("\n"));
 
-  const args = ["demo", "--port", "0", "--data-dir", folder, "--config", config];
+  const args = ["demo", "--port", "0", "--data-dir", folder, "--config", config, ...options];
   const child = spawn(hubMcp, args, { stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(child, "close");
   process.once("exit", () => child.kill("SIGKILL"));

@@ -1,7 +1,7 @@
 // What a member does on the pages. The people are the sandbox's invented ones.
 
 import type { Page } from "playwright-core";
-import { button } from "./browser.ts";
+import { button, newTab } from "./browser.ts";
 
 export const ADA = "Ada Quillwhistle";
 export const BRAM = "Bram Tinderwick";
@@ -36,6 +36,16 @@ export async function signInAt(page: Page, url: string, member = ADA): Promise<v
   await button(page, "Sign in with HubID").click();
   await chooseAtHubid(page, member);
   await button(page, "Sign out").waitFor();
+}
+
+/** Decides a held action on its page, in a browser of its own. */
+export async function decide(approvalUrl: string, decision: "approve" | "deny"): Promise<void> {
+  const page = await newTab();
+  await signInAt(page, approvalUrl);
+  const choice = page.locator(`button[value=${decision}]`);
+  await choice.click();
+  await choice.waitFor({ state: "detached" });
+  await page.close();
 }
 
 export async function typeAgentKey(page: Page, key: string): Promise<void> {
