@@ -25,14 +25,14 @@ function leftToday({ remaining_24h, per_24h }) {
 function balance(wallet) {
   const mandate = fields(wallet.connector_mandate);
   const asksFirst = ASKS_FIRST.get(text(mandate.ask_first));
-  const threshold = number(mandate.without_approval);
+  const belowThreshold = number(mandate.without_approval);
   return [
     el("div", el("small", "Balance"), figure(formatAmount(wallet.balance), "Ven")),
     "remaining_24h" in mandate && leftToday(mandate),
     "per_send" in mandate &&
       facts(
         ["Most in one send", formatVen(mandate.per_send)],
-        threshold !== undefined && ["Threshold for approval", formatVen(threshold)],
+        belowThreshold !== undefined && ["Left below the threshold", formatVen(belowThreshold)],
         asksFirst !== undefined && ["Asks first", asksFirst],
       ),
   ];
