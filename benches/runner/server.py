@@ -95,7 +95,13 @@ class Server:
         self._proc("clear_refs").write_text("5")
 
     def peak_megabytes(self) -> float:
-        kibibytes = self._proc("status").read_text().split("VmHWM:")[1].split()[0]
+        return self._megabytes("VmHWM")
+
+    def resident_megabytes(self) -> float:
+        return self._megabytes("VmRSS")
+
+    def _megabytes(self, field: str) -> float:
+        kibibytes = self._proc("status").read_text().split(f"{field}:")[1].split()[0]
         return int(kibibytes) * 1024 / 1e6
 
     def _cpu_ticks(self) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 from .. import contenders, mcp
 from ..bench import HUB_MCP, Bench
 from ..report import Section
-from . import calls, connections, ledger, network, records, sizes, slow, start, switch, upkeep, wide, writes
+from . import calls, connections, ledger, memory, network, records, sizes, slow, start, switch, upkeep, wide, writes
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ SCENARIOS = {
     "switch": Scenario(switch.run, [HUB_MCP]),
     "page": Scenario(partial(sizes.run, sizes.PAGE), [HUB_MCP]),
     "feed": Scenario(partial(sizes.run, sizes.FEED), [HUB_MCP]),
+    "feed-memory": Scenario(memory.run, [HUB_MCP]),
     "zeke": Scenario(partial(sizes.run, sizes.ZEKE), [HUB_MCP]),
     "start": Scenario(start.run, contenders.NAMES),
     "wide": Scenario(wide.run, [HUB_MCP]),
