@@ -70,7 +70,8 @@ pub fn app(
 }
 
 fn finish(services: &Services, response: &mut ServiceResponse, id: RequestId, cors: Cors) {
-    let (request, status) = (response.request(), response.status().as_u16());
+    let request = response.request();
+    let status = response.status().as_u16();
     // Never the query: the callback's holds a JWT.
     tracing::debug!(method = %request.method(), path = request.path(), status, "request");
     let head = response.response_mut().head_mut();

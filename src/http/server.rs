@@ -43,7 +43,8 @@ pub struct Server {
 
 impl Server {
     pub async fn start(cx: Arc<Context>, parts: Parts) -> anyhow::Result<Self> {
-        let (auth, limiter) = (Auth::new(cx.clone()), Limiter::new(cx.clone()));
+        let auth = Auth::new(cx.clone());
+        let limiter = Limiter::new(cx.clone());
         auth.changes.follow().await?;
         let network = parts.network.unwrap_or_else(|| Arc::new(Internet(cx.upstream.http.tls.clone())));
         let oauth = OAuth::new(auth.clone(), limiter.clone(), Documents::new(cx.clone(), limiter.clone(), network));

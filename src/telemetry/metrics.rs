@@ -26,7 +26,7 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn new(collected: bool) -> Self {
-        let mut it = Self {
+        let mut metrics = Self {
             registry: Registry::with_prefix("hub_mcp"),
             collected,
             calls: Family::default(),
@@ -37,22 +37,26 @@ impl Metrics {
             refresh_replays: Counter::default(),
             unknown_sends: Gauge::default(),
         };
-        it.registry.register("tool_calls", "Tool calls, by outcome", it.calls.clone());
-        it.registry.register("tool_call_seconds", "How long tool calls take", it.latency.clone());
-        it.registry.register("upstream_failures", "Failed requests to a service", it.upstream_failures.clone());
-        it.registry.register("oauth_refusals", "OAuth errors given to clients", it.oauth_refusals.clone());
-        it.registry.register("rate_limited", "Requests refused by a rate limit", it.rate_limited.clone());
-        it.registry.register(
+        metrics.registry.register("tool_calls", "Tool calls, by outcome", metrics.calls.clone());
+        metrics.registry.register("tool_call_seconds", "How long tool calls take", metrics.latency.clone());
+        metrics.registry.register(
+            "upstream_failures",
+            "Failed requests to a service",
+            metrics.upstream_failures.clone(),
+        );
+        metrics.registry.register("oauth_refusals", "OAuth errors given to clients", metrics.oauth_refusals.clone());
+        metrics.registry.register("rate_limited", "Requests refused by a rate limit", metrics.rate_limited.clone());
+        metrics.registry.register(
             "refresh_replays",
             "Spent refresh tokens that ended a connection",
-            it.refresh_replays.clone(),
+            metrics.refresh_replays.clone(),
         );
-        it.registry.register(
+        metrics.registry.register(
             "unknown_sends",
             "Sends that wait for an operator to settle them",
-            it.unknown_sends.clone(),
+            metrics.unknown_sends.clone(),
         );
-        it
+        metrics
     }
 
     pub fn tool_call(&self, tool: &'static str, outcome: &'static str, took: impl FnOnce() -> Duration) {

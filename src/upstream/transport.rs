@@ -19,8 +19,8 @@ use super::response::Response;
 use crate::config::Settings;
 
 const USER_AGENT: &str = concat!("hub-mcp/", env!("CARGO_PKG_VERSION"));
-/// Under the 5 s after which common servers close an idle connection. A read that met the close would fail.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
+/// Under the second after which the hastiest servers close an idle connection. A read that met the close would fail.
+const IDLE_TIMEOUT: Duration = Duration::from_millis(750);
 
 pub struct Http {
     pub tls: ClientConfig,

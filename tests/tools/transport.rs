@@ -1,7 +1,7 @@
 //! How requests reach the services and replies come back: connections, outages, packing, memory and hang-ups.
 
 use futures_util::future::join_all;
-use hub_mcp::sandbox::Fault;
+use hub_mcp::sandbox::{Fault, Service};
 use serde_json::{Value, json};
 
 use crate::money::payer::TRANSACTIONS;
@@ -41,9 +41,9 @@ async fn a_send_whose_reply_contradicts_itself_is_unknown_and_never_made_again()
     ];
     for (amount, (status, stray)) in (1..).zip(contradictions) {
         seat.sandbox.fault(SEND, Fault::contradiction(status, stray));
-        for _ in 0..2 {
-            send(&seat, amount).await.assert_error(UNKNOWN);
-        }
+        send(&seat, amount).await.assert_error(UNKNOWN);
+        // The repeat finds it among the member's transactions.
+        assert_eq!(send(&seat, amount).await.assert_ok()["replayed"], true);
         assert_eq!((seat.count(SEND), seat.sandbox.transfers().len()), (amount, amount));
     }
 }
@@ -124,6 +124,16 @@ async fn a_reply_may_be_packed_and_its_limit_is_on_what_it_unpacks_to() {
     assert_eq!(seat.call_with(Fault::gzip(), "hubs_list", json!({})).await.assert_ok(), plain);
     seat.call_with(padded("[]", 1 << 20).gzipped(), "hubs_list", json!({})).await.assert_ok();
     seat.call_with(padded("[]", (16 << 20) + 1).gzipped(), "hubs_list", json!({})).await.assert_error(OUTAGE);
+}
+
+#[tokio::test]
+async fn a_path_in_a_services_url_comes_before_the_route_and_its_query() {
+    let seat = Seat::start().await;
+    let (_replica, ada) = seat.replica(&[("HUBID_URL", &format!("{}/api/", seat.sandbox.url(Service::HubId)))]).await;
+
+    ada.call("hubid_search", json!({ "search": "a/b?c#d" })).await;
+
+    assert_eq!(seat.last("GET /api/users/search").query["search"], "a/b?c#d");
 }
 
 #[tokio::test]

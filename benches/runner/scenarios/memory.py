@@ -37,7 +37,7 @@ class Burst:
 def run(bench: Bench, _: list[str]) -> Section:
     bench.stub.set_feed_articles(ARTICLES)
     bursts = {label: _burst(bench, feeds) for label, feeds in CASES.items()}
-    header = ["", "Seconds", "Slowest other call, ms", "MB before", "Peak MB", "MB after", "Seconds until then"]
+    header = ["", "Seconds", "Slowest other call, ms", "MB before", "Peak MB", "MB after", "Seconds to give back"]
     title = f"{READERS} parallel reads of 15 MiB"
     peak = max(burst.peak_mb for burst in bursts.values())
     kept = max(burst.after_mb - burst.before_mb for burst in bursts.values())
@@ -65,13 +65,15 @@ def _burst(bench: Bench, feeds: Sequence[str]) -> Burst:
         ended = time.perf_counter()
 
         wait_until(lambda: server.resident_megabytes() <= before + MAX_KEPT_MB, GIVE_BACK_SECONDS)
+        given_back = time.perf_counter()
+        time.sleep(max(0, ended + GIVE_BACK_SECONDS - given_back))
         return Burst(
             seconds=ended - began,
             slowest_other_ms=max(others) * 1000,
             before_mb=before,
             peak_mb=server.peak_megabytes(),
             after_mb=server.resident_megabytes(),
-            seconds_to_give_back=time.perf_counter() - ended,
+            seconds_to_give_back=given_back - ended,
         )
 
 

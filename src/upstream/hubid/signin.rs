@@ -96,7 +96,7 @@ impl Client {
             .query("redirect_uri", Some(callback))
             .query("state", Some(state.expose()))
             .query("sitename", Some(site_name));
-        self.base.uri(&target).ok().map(|uri| uri.to_string())
+        self.base.url(&target).ok().map(String::from)
     }
 
     /// Whose JWT this is. We cannot verify one ourselves, so only HubID's word counts.

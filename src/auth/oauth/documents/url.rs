@@ -9,7 +9,7 @@ pub struct DocumentUrl(RedirectUri);
 impl DocumentUrl {
     pub fn parse(id: &str) -> Result<Self, DocumentError> {
         let uri: RedirectUri =
-            id.parse().or(Err(DocumentError::BadUrl("must be a URL with no spaces, userinfo or fragment")))?;
+            id.parse().map_err(|_| DocumentError::BadUrl("must be a URL with no spaces, userinfo or fragment"))?;
         let url = uri.url();
         // A parser resolves dot segments away, so the text is searched.
         let path = id.split('?').next().unwrap_or(id).to_ascii_lowercase().replace("%2e", ".");
