@@ -3,6 +3,7 @@
 // A test's helpers may panic.
 #![allow(clippy::unwrap_used)]
 
+mod answers;
 mod architecture;
 mod auth;
 mod cli;

@@ -114,7 +114,7 @@ async fn payments_since(auth: &Auth, session: &Arc<Session>, since: Time) -> Opt
     let clock = ClockReading { asked_at, answered_at: auth.cx.now(), date: reply.date? };
     let first = reply.data.found()?;
     let step = i64::try_from(first.items.len()).ok().filter(|step| *step > 0)?;
-    let total = first.total.unwrap_or(step);
+    let total = first.counts.total.and_then(|total| total.try_into().ok()).unwrap_or(step);
     let order = Order::of(&first.items);
     let is_past = |items: &[Movement]| items.iter().filter_map(Movement::time).any(|at| at < clock.at_hubid(since));
 

@@ -13,6 +13,7 @@ mod send;
 mod time;
 mod tool_error;
 mod ven;
+mod words;
 
 pub use action::{ActionState, Cancellation, HoldReason};
 pub use agent::AgentReport;
@@ -29,3 +30,4 @@ pub use text::disturbs_text;
 pub use time::{Clock, DAY, HOUR, MINUTE, Time};
 pub use tool_error::ToolError;
 pub use ven::{Ven, parse_decimal, serialize_decimal};
+pub use words::Words;

@@ -42,6 +42,8 @@ pub(crate) struct Trial {
     /// A JSON object.
     pub arguments: &'static str,
     pub borrowed: Option<Borrowed>,
+    /// A JSON pointer to a public value in the result, which the operator should see.
+    pub reported: Option<&'static str>,
 }
 
 /// An argument whose value stands at a JSON pointer in an earlier tool's result.
@@ -54,11 +56,15 @@ pub(crate) struct Borrowed {
 
 impl Trial {
     pub const fn with(arguments: &'static str) -> Self {
-        Self { label: "", arguments, borrowed: None }
+        Self { label: "", arguments, borrowed: None, reported: None }
     }
 
     pub const fn borrowing(argument: &'static str, tool: &'static str, pointer: &'static str) -> Self {
         Self { borrowed: Some(Borrowed { argument, tool, pointer }), ..Self::with("{}") }
+    }
+
+    pub const fn reporting(self, pointer: &'static str) -> Self {
+        Self { reported: Some(pointer), ..self }
     }
 
     pub const fn labelled(self, label: &'static str) -> Self {

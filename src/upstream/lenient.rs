@@ -139,7 +139,7 @@ impl<'de, T: Lenient> Visitor<'de> for AnyValue<T> {
 ///
 /// Every field is optional. An object that has keys but none of these is unusable. Fields after `..` are read from
 /// the same object, as part of another shape. `tidy` runs on the finished value, and a `bare` value that is not an
-/// object is taken as that one field.
+/// object is taken as that one field. `record` names the id, and any time, by which a list of them is gathered.
 macro_rules! shape {
     (
         $(#[$meta:meta])*
@@ -149,6 +149,7 @@ macro_rules! shape {
         }
         $(tidy = $tidy:expr;)?
         $(bare = $bare:ident: $bare_type:ty;)?
+        $(record = $($id:ident).+ $(, $time:ident)?;)?
     ) => {
         #[derive(Debug, Default, serde::Serialize, schemars::JsonSchema)]
         $(#[$meta])*
@@ -194,6 +195,16 @@ macro_rules! shape {
                 }
             )?
         }
+
+        $(impl $crate::upstream::Record for $name {
+            fn id(&self) -> Option<i64> {
+                self.$($id).+
+            }
+
+            $(fn time(&self) -> Option<$crate::domain::Time> {
+                self.$time.as_ref()?.time()
+            })?
+        })?
     };
 }
 
@@ -220,7 +231,8 @@ pub trait Shape: Default {
 pub struct Key<'a>(#[serde(borrow)] pub std::borrow::Cow<'a, str>);
 
 pub fn read_shape<'de, T: Shape, A: MapAccess<'de>>(mut object: A) -> Result<Reading<T>, A::Error> {
-    let (mut shape, mut reading) = (T::default(), Reading::Empty);
+    let mut shape = T::default();
+    let mut reading = Reading::Empty;
     while let Some(Key(key)) = object.next_key()? {
         if shape.read_field(&key, &mut object)? {
             reading = Reading::Found(());

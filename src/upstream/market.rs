@@ -1,4 +1,4 @@
-//! Public figures, which are passed on without being read.
+//! Public figures, which are passed on as they came.
 
 use std::borrow::Cow;
 
@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::lenient::{Lenient, Reading};
+use super::lists::Page;
+use super::values::Amount;
 
 /// Public figures, whose shape is not known. The one kind of value that passes unchanged.
 #[derive(Debug, Serialize)]
@@ -21,6 +23,30 @@ impl Lenient for Market {
     fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Reading<Self>, D::Error> {
         let json = Box::<RawValue>::deserialize(deserializer)?;
         Ok(if json.get() == "null" { Reading::Empty } else { Reading::Found(Self(json)) })
+    }
+}
+
+shape! {
+    /// A row of the exchange rates. The amount is that of the other currency for one Ven.
+    pub struct Rate {
+        currency as "secondary_currency": String,
+        amount as "current_amount": Amount,
+    }
+}
+
+impl Rate {
+    /// Its currency's code, in upper case, if it has the form of one.
+    pub fn ticker(&self) -> Option<String> {
+        let is_ticker = |code: &&String| (3..=5).contains(&code.len()) && code.bytes().all(|c| c.is_ascii_alphabetic());
+        Some(self.currency.as_ref().filter(is_ticker)?.to_ascii_uppercase())
+    }
+}
+
+impl Market {
+    /// Its rows, if it is a list of rates.
+    pub fn rates(&self) -> Option<Vec<Rate>> {
+        let page = serde_json::from_str::<Reading<Page<Rate>>>(self.0.get()).ok()?.found()?;
+        Some(page.items)
     }
 }
 

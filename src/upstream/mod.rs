@@ -9,6 +9,7 @@ mod classify;
 mod failure;
 mod flights;
 mod health;
+mod html;
 pub mod hubid;
 mod lists;
 mod market;
@@ -26,12 +27,12 @@ use std::sync::Arc;
 
 pub use failure::{Cause, Failure, Service};
 pub use lenient::{Lenient, Reading};
-pub use lists::{Feed, Page};
+pub use lists::{Counts, Feed, Page, Record};
 pub use market::{Market, MarketObject};
 pub use reply::Reply;
 pub use response::read_body;
 pub use transport::Http;
-pub use values::Amount;
+pub use values::{Amount, Moment};
 
 use self::health::Health;
 use crate::config::Settings;

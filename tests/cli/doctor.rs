@@ -48,13 +48,18 @@ async fn with_an_agents_key_it_reports_shapes_and_no_values() {
     let setup = setup().start().await.stop().await;
     let folder = folder_with(&[("key", Sandbox::AGENT_KEY.as_bytes())]);
     setup.sandbox.fault("GET /friends", Fault::reply(200, r#"{"people":"Zanzibar"}"#).always());
-    setup.sandbox.fault("GET /users/search", Fault::reply(200, r#"[{"id":7,"location":"Zanzibar"}]"#).always());
+    setup.sandbox.fault("GET /group/id/{id}/users", Fault::reply(200, r#"[{"id":7,"location":"Zanzibar"}]"#).always());
     let report = Run::of(hub_mcp(&setup, &["doctor", "--json", "--agent-key-file", "key"]).current_dir(&folder)).await;
 
     assert_eq!(report.code, Some(1));
     assert_eq!(check(&report, "hubs_get")["status"], "pass");
     assert_eq!(check(&report, "hubid_list_friends")["summary"], "the reply does not parse");
-    assert!(check(&report, "hubid_search")["summary"].as_str().unwrap().contains("items[].name"));
+    assert!(check(&report, "hubs_list_members")["summary"].as_str().unwrap().contains("items[].name"));
+    assert!(check(&report, "hubid_search")["summary"].as_str().unwrap().contains("which people are friends"));
+    assert!(check(&report, "ven_convert")["summary"].as_str().unwrap().contains("1 VEN = 0.107 USD"));
+    for id in ["catch_up", "search_messages_and_posts", "messages_list:unread", "ven_list_transactions:totals"] {
+        assert!(["pass", "warn"].contains(&check(&report, id)["status"].as_str().unwrap()), "{id}");
+    }
     for value in ["Zanzibar", "Pip", Sandbox::AGENT_KEY] {
         assert!(!report.stdout.contains(value) && !report.stderr.contains(value), "{value}");
     }

@@ -57,10 +57,10 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
             { "group": 12, "is_private": false, "created_by_user": { "id": 103 } }],
     ]);
     let messages = json!([
-        ["messages_list", {}, "GET /v2/messages/thread/inbox", {},
+        ["messages_list", {}, "GET /v2/messages/thread/inbox", { "type": "messages" },
             { "items": [{ "thread": 71, "lastMessage": { "content": "I can bring twelve, and the soup." } }] }],
-        ["messages_get_thread", { "thread_id": 71, "offset": 1 }, "GET /v2/messages/thread/71", { "offset": "1" },
-            { "items": [{ "thread": 71, "subject": "Lantern supper", "content": "40", "sender": { "id": 101 } }] }],
+        ["messages_get_thread", { "thread_id": 71, "offset": 1 }, "GET /v2/messages/thread/71", { "offset": "0", "limit": "50" },
+            { "thread": 71, "subject": "Lantern supper", "offset": 1, "items": [{ "content": "40", "sender": { "id": 101 } }] }],
         ["messages_list_alerts", { "filter": "read" }, "GET /v2/alerts/read", {}, { "items": [{ "type": "ven_received", "read": true }] }],
         ["messages_send", { "recipients": [102, 103], "content": "Hi" }, "POST /messages/thread",
             { "recipients": [102, 103], "content": "Hi" }, { "sent": true }],
@@ -90,7 +90,15 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
         ["zeke_list_knowledge", { "feed": "store-items", "limit": 1 }, "GET /zeke/store-items/all", {},
             { "total": 3, "items": [{ "id": 61, "price": 8 }] }],
     ]);
-    [people, hubs, messages, ven, zeke]
+    let gathering = json!([
+        ["catch_up", { "since": "2020-01-01" }, "GET /v2/alerts", { "offset": "0", "limit": "50" },
+            { "complete": true, "alerts": [], "news": [{ "hub_id": 12 }], "waiting": [] }],
+        ["search_messages_and_posts", { "query": "spare KEY" }, "GET /wall/group/13/list", { "offset": "0", "limit": "50" },
+            { "complete": true, "items": [{ "kind": "post", "hub_id": 13, "id": 25, "sender": { "id": 102 } }] }],
+        ["ven_convert", { "amount": 20, "from": "usd", "to": "VEN" }, "GET /api/ven/exchange", {},
+            { "from": "USD", "result": 186.92, "rate": "1 VEN = 0.107 USD" }],
+    ]);
+    [people, hubs, messages, ven, zeke, gathering]
         .into_iter()
         .flat_map(|rows| serde_json::from_value::<Vec<_>>(rows).unwrap())
         .collect()
@@ -183,18 +191,19 @@ async fn arguments_choose_the_route() {
 
     let search = "a&limit=9#é +";
     seat.ada.call("hubid_search", json!({ "search": search })).await.assert_ok();
-    assert_eq!(seat.last("*").query, BTreeMap::from([("search".into(), search.into())]));
+    assert_eq!(seat.last("GET /users/search").query, BTreeMap::from([("search".into(), search.into())]));
 }
 
 #[tokio::test]
 async fn another_person_is_shown_in_eight_fields_at_most() {
     let seat = Seat::start().await;
 
-    let bram = seat.ada.call("hubid_get_profile", json!({ "user_id": 102 })).await.assert_ok();
+    let mut bram = seat.ada.call("hubid_get_profile", json!({ "user_id": 102 })).await.assert_ok();
 
     let mut fields: Vec<_> = bram.as_object().unwrap().keys().collect();
     fields.sort();
     assert_eq!(fields, ["first", "id", "last", "location", "name", "picture", "status", "url"]);
+    bram["friend"] = true.into();
     assert_eq!(seat.ada.call("hubid_search", json!({ "search": "Bram" })).await.assert_ok()["items"], json!([bram]));
 }
 
@@ -209,5 +218,8 @@ async fn an_order_is_listed_without_its_buyer_and_a_large_one_needs_approval() {
         .assert_written();
 
     assert_eq!((&order["status"], order.get("buyer")), (&json!("approval_required"), None));
-    assert_eq!(seat.ada.call("ven_list_purchase_orders", json!({})).await.assert_ok(), json!({ "items": [order] }));
+    assert_eq!(
+        seat.ada.call("ven_list_purchase_orders", json!({})).await.assert_ok(),
+        json!({ "complete": true, "items": [order] })
+    );
 }

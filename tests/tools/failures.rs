@@ -134,7 +134,7 @@ async fn a_result_over_the_limit_is_an_error_that_says_whether_anything_was_done
 }
 
 #[tokio::test]
-async fn of_two_requests_only_the_basket_may_fail() {
+async fn of_two_requests_one_may_fail_but_not_the_exchange_rates() {
     let seat = Seat::start().await;
     let failing = async |route, tool, arguments| {
         seat.sandbox.fault(route, Fault::unavailable());
@@ -146,7 +146,8 @@ async fn of_two_requests_only_the_basket_may_fail() {
     failing("GET /api/ven/exchange", "ven_get_price", json!({})).await.assert_error(OUTAGE);
     for route in ["GET /wall/group/11/list", "GET /articles/group/12/news"] {
         let hub = route.split('/').nth(3).unwrap();
-        failing(route, "hubs_read_discussions", json!({ "hub_id": hub })).await.assert_error(OUTAGE);
+        let result = failing(route, "hubs_read_discussions", json!({ "hub_id": hub })).await.assert_ok();
+        assert_eq!(result["complete"], false);
     }
 }
 

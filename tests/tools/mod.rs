@@ -2,7 +2,7 @@
 
 mod arguments;
 mod cards;
-mod catalog;
+pub mod catalog;
 mod eras;
 mod failures;
 mod finishing;
@@ -15,7 +15,7 @@ pub mod random;
 mod refusals;
 mod registry;
 mod renewal;
-mod schemas;
+pub mod schemas;
 pub mod seat;
 mod switches;
 mod transport;

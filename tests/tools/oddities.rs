@@ -21,7 +21,10 @@ async fn odd_values_are_read_as_what_they_mean() {
         ["messages_list", {},
             [{ "thread": "3", "threadsubject": "Tea", "unread": 2, "participants": { "0": 7, "2": { "id": 8, "email": "a@b.example" } } }],
             { "items": [{ "thread": 3, "subject": "Tea", "unread": true, "participants": [{ "id": 7 }, { "id": 8 }] }] }],
-        ["hubs_list", {}, { "total": "9", "count": 1, "items": [null, { "id": 1 }] }, { "total": 9, "items": [{ "id": 1 }] }],
+        ["messages_list", {}, [{ "thread": 3, "content": "Noon?", "sender": { "id": 7, "profile": { "profile_type": "bot" } } }],
+            { "items": [{ "thread": 3, "lastMessage": { "content": "Noon?", "sender": { "id": 7, "agent": true } } }] }],
+        ["hubid_list_friends", {}, { "total": "9", "count": 1, "items": [null, { "id": 1, "picture": "https://a.example/1.jpg" }] },
+            { "total": 9, "next_offset": 2, "items": [{ "id": 1, "picture": "https://a.example/1.jpg" }] }],
         ["messages_send", { "recipients": [102], "content": "Hi" }, { "id": "31" }, { "thread_id": 31, "sent": true }],
         ["hubs_post_discussion", { "hub_id": 11, "message": "Hi" }, null, { "posted": true }],
     ]);
@@ -48,7 +51,7 @@ async fn no_data_means_an_empty_list_no_balance_or_not_found() {
     let seat = Seat::start().await;
     for rest in [r#""data":null"#, r#""data":[]"#, r#""errors":[]"#, r#""code":200"#] {
         let empty = || Fault::reply(200, format!(r#"{{"status":"success",{rest}}}"#));
-        assert_eq!(seat.call_with(empty(), "hubs_list", json!({})).await.assert_ok(), json!({ "items": [] }));
+        assert_eq!(seat.call_with(empty(), "hubs_list", json!({})).await.assert_ok()["items"], json!([]));
         assert_eq!(seat.call_with(empty(), "ven_get_balance", json!({})).await.assert_ok()["balance"], 0);
         seat.call_with(empty(), "hubid_get_profile", json!({ "user_id": 7 })).await.assert_error("Not found");
     }
@@ -87,7 +90,7 @@ async fn a_reply_that_cannot_be_read_whole_is_never_a_result() {
 async fn a_list_cuts_a_description_at_600_characters_and_a_feed_at_its_limit() {
     let seat = Seat::start().await;
     let event = json!({ "id": 1, "description": "é".repeat(700) });
-    let cut = json!({ "id": 1, "description": "é".repeat(600) });
+    let cut = json!({ "id": 1, "description": "é".repeat(599) + "…", "truncated": true });
 
     let one = seat.call_with(success(event.clone()), "hubs_get_event", json!({ "event_id": 1 })).await;
     let list = seat.call_with(success(json!([event])), "hubs_list_events", json!({})).await;
@@ -95,7 +98,7 @@ async fn a_list_cuts_a_description_at_600_characters_and_a_feed_at_its_limit() {
         seat.call_with(success(json!(vec![&event; 250])), "zeke_list_knowledge", json!({ "feed": "events" })).await;
 
     assert_eq!((one.assert_ok(), list.assert_ok()), (event, json!({ "items": [cut] })));
-    assert_eq!(feed.assert_ok(), json!({ "total": 250, "items": vec![&cut; 20] }));
+    assert_eq!(feed.assert_ok(), json!({ "total": 250, "complete": true, "items": vec![&cut; 20] }));
 }
 
 #[tokio::test]
@@ -120,6 +123,7 @@ async fn a_missing_balance_or_page_is_empty_where_the_rest_says_so() {
     let seat = Seat::start().await;
     let wallet = seat.call_with(success(json!({ "user": 101 })), "ven_get_balance", json!({})).await;
     assert_eq!(wallet.assert_ok()["balance"], 0);
-    let past_the_end = seat.call_with(success(json!({ "total": 3, "offset": 50 })), "hubs_list", json!({})).await;
+    let past_the_end =
+        seat.call_with(success(json!({ "total": 3, "offset": 50 })), "hubid_list_friends", json!({})).await;
     assert_eq!(past_the_end.assert_ok()["items"], json!([]));
 }

@@ -18,7 +18,11 @@ async fn get(connection: &Connection, name: &str, arguments: Value) -> Value {
 #[tokio::test]
 async fn a_prompt_is_offered_only_to_a_connection_that_can_call_its_tool() {
     let seat = Seat::start().await;
-    for (scope, offered) in [("hubs:read", &["week_ahead"][..]), ("ven:read", &["spending"]), ("messages:send", &[])] {
+    for (scope, offered) in [
+        ("hubs:read", &["catch_up", "week_ahead"][..]),
+        ("ven:read", &["catch_up", "spending"]),
+        ("messages:send", &[]),
+    ] {
         assert_eq!(names(&seat.connect("ada", scope).await).await, offered, "{scope}");
     }
 

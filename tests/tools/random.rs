@@ -159,8 +159,8 @@ async fn any_reply_gives_a_result_that_fits_or_an_error() {
             let outcome = seat.ada.call(&name, arguments.clone()).await;
 
             match outcome.data() {
-                // An invitation whose outcome is unknown is part of a result.
-                Some(result) if status < 300 || result.get("unknown").is_some() => {
+                // An invitation whose outcome is unknown is part of a result, as is a list that could not be read.
+                Some(result) if status < 300 || result.get("unknown").is_some() || result["complete"] == false => {
                     assert_fits(result, &tool["outputSchema"])
                 }
                 _ => assert!(outcome.error().is_some(), "{name} made {outcome:?} of {status} {body}"),

@@ -42,7 +42,7 @@ async fn settings_turn_tools_off_even_for_a_token_that_has_their_scope() {
     let all = seat.ada.tool_names().await.len();
     for (settings, off, left) in [
         (&[("DISABLED_TOOLS", "ven_send, hubs_list")][..], "ven_send", all - 2),
-        (&[("ENABLED_SCOPES", "profile:read")], "ven_send", 4),
+        (&[("ENABLED_SCOPES", "profile:read")], "ven_send", 5),
         (&[("ZEKE_URL", ""), ("ZEKE_SYSTEM_TOKEN", "")], "ask_zeke", all - 1),
         (&[("PAYMENTS_URL", ""), ("PAYMENTS_SHARED_SECRET", "")], "ven_purchase_quote", all - 3),
     ] {
@@ -56,23 +56,23 @@ async fn settings_turn_tools_off_even_for_a_token_that_has_their_scope() {
 async fn each_scope_gives_its_own_tools_and_no_others() {
     let seat = Seat::start().await;
     for (scope, tools) in [
-        ("profile:read", "hubid_get_profile hubid_search hubid_list_friends hubid_list_friend_requests"),
+        ("profile:read", "hubid_get_profile hubid_search hubid_list_friends hubid_list_friend_requests catch_up"),
         ("hubid:write", "hubid_send_friend_request hubid_answer_friend_request hubid_set_status"),
         (
             "hubs:read",
             "hubs_list hubs_get hubs_list_members hubs_read_discussions hubs_list_events hubs_get_event \
-            hubs_list_pavilions hubs_get_pavilion zeke_list_knowledge",
+            hubs_list_pavilions hubs_get_pavilion zeke_list_knowledge catch_up search_messages_and_posts",
         ),
         (
             "hubs:write",
             "hubs_post_discussion hubs_create_event hubs_attend_event hubs_invite_to_event hubs_delete_event",
         ),
-        ("messages:read", "messages_list messages_get_thread messages_list_alerts"),
+        ("messages:read", "messages_list messages_get_thread messages_list_alerts catch_up search_messages_and_posts"),
         ("messages:send", "messages_send messages_reply messages_mark_read"),
         (
             "ven:read",
             "ven_get_price ven_get_rate_history ven_get_supply_stats ven_get_balance ven_list_transactions \
-            ven_get_transaction ven_purchase_quote ven_list_purchase_orders",
+            ven_get_transaction ven_purchase_quote ven_list_purchase_orders catch_up ven_convert",
         ),
         ("ven:request", "ven_request"),
         ("ven:send", "ven_send"),

@@ -1,4 +1,4 @@
-//! Calls every read tool for real, and compares each result with its schema. No value is ever reported.
+//! Calls every read tool for real, and compares each result with its schema. No private value is ever reported.
 
 use std::collections::HashMap;
 use std::io;
@@ -20,6 +20,9 @@ use crate::store::Database;
 use crate::tools::{Gateway, Kind, RegisteredTool, Registry, Trial};
 
 const SIGN_IN: &str = "agent_key";
+/// The fields that a sound result often lacks: a bare list's counts, and the marks that the connector adds.
+const OCCASIONAL: &str =
+    "total offset limit next_offset complete left_out next_step cursor totals truncated agent friend";
 
 /// The connection that it needs is made in a scratch database, so that the real one is not touched.
 pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> anyhow::Result<Vec<Check>> {
@@ -58,8 +61,14 @@ pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> 
             };
             let result = gateway.call(&caller, tool, &arguments.to_string(), cx.now(), None).await;
             let result = result.and_then(|answer| serde_json::from_str(answer.json()).map_err(ToolError::internal));
-            checks.push(judge(&id, tool, &result));
-            results.extend(result.map(|result| (name, result)));
+            let mut check = judge(&id, tool, &result);
+            if let Ok(result) = result {
+                if let Some(Value::String(value)) = trial.reported.and_then(|pointer| result.pointer(pointer)) {
+                    check.summary = format!("read {value}; check that it is the right way round");
+                }
+                results.entry(name).or_insert(result);
+            }
+            checks.push(check);
         }
         progress.inc(1);
     }
@@ -89,6 +98,12 @@ fn judge(id: &str, tool: &RegisteredTool, result: &Result<Value, ToolError>) -> 
                 .remedy("Call the tool from a client to see why.");
         }
     };
+    if let Some(left_out) = result["left_out"].as_array() {
+        let left_out: Vec<_> = left_out.iter().filter_map(Value::as_str).collect();
+        return Warn
+            .of(id, format!("left out: {}", left_out.join("; ")))
+            .remedy("A busy agent has more than one call can give. For any other reason, see that part's own tool.");
+    }
     let definition: Value = serde_json::from_str(&tool.definition).unwrap_or_default();
     let missing = never_came("", &definition["outputSchema"], &[result]);
     match &missing[..] {
@@ -123,8 +138,7 @@ fn never_came(path: &str, schema: &Value, values: &[&Value]) -> Vec<String> {
         let items: Vec<_> = values.iter().filter_map(|value| value.as_array()).flatten().collect();
         return never_came(&format!("{path}[]"), &schema["items"], &items);
     }
-    // A list may come bare, without these.
-    let expected = |(name, _): &(&String, &Value)| !["total", "offset", "limit"].contains(&name.as_str());
+    let expected = |(name, _): &(&String, &Value)| !OCCASIONAL.split(' ').any(|occasional| occasional == *name);
     let fields = schema["properties"].as_object().into_iter().flatten().filter(expected);
     let within = |(name, schema): (&String, &Value)| {
         let found: Vec<_> = values.iter().filter_map(|value| value.get(name)).collect();

@@ -7,7 +7,9 @@ use crate::actions::outcome::{self, Fields, Listener};
 use crate::actions::{Details, hold, reconcile, settle};
 use crate::domain::{ActionState, Id, Scope, Time, ToolError, Ven};
 use crate::store::{Action, ActionFilter};
+use crate::tools::results::{Listing, Room};
 use crate::tools::{About, Call, Card, Kind, Tool};
+use crate::upstream::hubid::Paging;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ListedAction {
@@ -75,10 +77,8 @@ pub struct List;
 pub struct WhichActions {
     action_id: Option<String>,
     status: Option<Status>,
-    #[schemars(range(min = 0))]
-    offset: Option<i64>,
-    #[schemars(range(min = 1, max = 50))]
-    limit: Option<i64>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema, strum::IntoStaticStr)]
@@ -98,14 +98,6 @@ enum Status {
     Cancelled,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Listed {
-    total: i64,
-    offset: i64,
-    limit: i64,
-    items: Vec<ListedAction>,
-}
-
 impl Tool for List {
     const ABOUT: About = About::new("actions_list", "List what was done", Scope::HubidWrite, Kind::Read)
         .or_scopes(Scope::WRITES)
@@ -116,9 +108,9 @@ impl Tool for List {
         .ids_from("actions_list, with no action_id,")
         .shown_in(Card::Action);
     type Input = WhichActions;
-    type Output = Listed;
+    type Output = Listing<ListedAction>;
 
-    async fn run(call: &Call, input: WhichActions) -> Result<Listed, ToolError> {
+    async fn run(call: &Call, input: WhichActions) -> Result<Listing<ListedAction>, ToolError> {
         let cx = call.cx();
         let hubid = call.principal().hubid;
         settle::record_lapses_of(cx, hubid).await?;
@@ -128,8 +120,8 @@ impl Tool for List {
         doubtful.retain(|action| may_see(call, action) && is_asked_for(action));
         reconcile::while_caller_waits(call.auth(), &call.session, doubtful).await;
 
-        let offset = input.offset.unwrap_or(0);
-        let limit = input.limit.unwrap_or(10);
+        let offset = input.paging.offset.unwrap_or(0) as i64;
+        let limit = input.paging.limit.unwrap_or(Paging::DEFAULT_LIMIT) as i64;
         let status = input.status.map(<&str>::from);
         let (total, actions) = match &input.action_id {
             Some(id) => {
@@ -144,8 +136,9 @@ impl Tool for List {
                 tokio::try_join!(cx.store.count_actions(hubid, filter), cx.store.actions(hubid, filter, offset, limit))?
             }
         };
-        let items = actions.iter().map(|action| ListedAction::of(call, action)).collect::<Result<_, _>>()?;
-        Ok(Listed { total, offset, limit, items })
+        let items: Vec<_> = actions.iter().map(|action| ListedAction::of(call, action)).collect::<Result<_, _>>()?;
+        let limit = if input.action_id.is_some() { 1 } else { limit as usize };
+        Ok(Listing::of_stretch(Room::LIST, &items, total as usize, Paging::at(offset as usize, limit)))
     }
 }
 

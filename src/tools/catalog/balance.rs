@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::NoArguments;
+use super::no_arguments::NoArguments;
 use crate::actions::Mandate;
 use crate::domain::{Scope, ToolError, Ven};
 use crate::tools::{About, Call, Card, Kind, Tool};
-use crate::upstream::hubid::wallet::{self, Balance};
+use crate::upstream::hubid::{Balance, wallet};
 
 pub struct GetBalance;
 

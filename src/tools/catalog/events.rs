@@ -1,23 +1,23 @@
-//! Events, and the pavilions where they are held.
+//! Events.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::abridge;
 use crate::domain::{Scope, ToolError};
+use crate::tools::gather::{Bound, Gaps, Gatherer, Scan, Window};
+use crate::tools::results::{Listing, Shown};
 use crate::tools::{About, Call, Card, Kind, Tool, Trial};
-use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
-use crate::upstream::hubid::hubs::{self, Event, EventInFull, Order, Pavilion, PavilionInFull};
+use crate::upstream::hubid::hubs::{self, ALL_HUBS, Event, EventInFull, Order};
 
 pub struct ListEvents;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WhichEvents {
-    /// From hubs_list. Leave out for all hubs.
     #[schemars(range(min = 0))]
     hub_id: Option<i64>,
-    /// DESC, the newest first, if left out.
+    since: Option<Bound>,
+    until: Option<Bound>,
     order: Option<Order>,
     #[serde(flatten)]
     paging: Paging,
@@ -25,87 +25,54 @@ pub struct WhichEvents {
 
 impl Tool for ListEvents {
     const ABOUT: About = About::new("hubs_list_events", "List events", Scope::HubsRead, Kind::Read)
-        .describe("Events, past ones included. Descriptions are cut short; hubs_get_event gives the whole.")
-        .with_untrusted_text()
+        .describe(
+            "Events of all hubs, or of one. For what is on, give since or until: those that start on these days, \
+             soonest first. Else the furthest ahead come first. Times are local to each event's timezone.",
+        )
         .ids_from("hubs_list")
+        .tried_with(&[Trial::with("{}"), Trial::with(r#"{"since":"2000-01-01"}"#).labelled("since")])
         .shown_in(Card::Events);
     type Input = WhichEvents;
-    type Output = Page<Event>;
+    type Output = Listing<Event>;
 
-    async fn run(call: &Call, input: WhichEvents) -> Result<Page<Event>, ToolError> {
-        let mut page = call.read(hubs::events(input.hub_id.unwrap_or(0), input.order, input.paging)).await?;
-        page.items.iter_mut().for_each(|event| abridge(&mut event.description));
-        Ok(page)
+    async fn run(call: &Call, input: WhichEvents) -> Result<Listing<Event>, ToolError> {
+        let WhichEvents { since, until, order, paging, .. } = input;
+        let hub = input.hub_id.unwrap_or(ALL_HUBS);
+        let days = Window::between(since.map(Bound::whole_day), until.map(Bound::whole_day))?;
+        if days.is_all_time() {
+            return Ok(Listing::of_page(call.read(hubs::events(hub, order, paging)).await?, paging));
+        }
+        let mut gaps = Gaps::default();
+        let mut events = gaps.note("events", starting_on(days, hub).read(&Gatherer::new(call)).await).newest_first();
+        if !matches!(order, Some(Order::Desc)) {
+            events.reverse();
+        }
+        Ok(Listing::of_all(&events, paging, gaps.coverage("Ask for fewer days, or for one hub.")?))
     }
+}
+
+pub(super) fn starting_on(days: Window, hub: i64) -> Scan<'static, Event> {
+    Scan::of(move |paging| hubs::events_after(hub, days.since, paging)).within(days)
 }
 
 pub struct GetEvent;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WhichEvent {
-    /// From hubs_list_events.
     #[schemars(range(min = 1))]
     event_id: i64,
 }
 
 impl Tool for GetEvent {
     const ABOUT: About = About::new("hubs_get_event", "Get an event", Scope::HubsRead, Kind::Read)
-        .describe("One event, with its whole description and its coordinates.")
-        .with_untrusted_text()
+        .describe("One event, with its whole description.")
         .ids_from("hubs_list_events")
         .tried_with(&[Trial::borrowing("event_id", "hubs_list_events", "/items/0/id")])
         .shown_in(Card::Events);
     type Input = WhichEvent;
-    type Output = EventInFull;
+    type Output = Shown<EventInFull>;
 
-    async fn run(call: &Call, input: WhichEvent) -> Result<EventInFull, ToolError> {
-        call.read(hubs::event(input.event_id)).await
-    }
-}
-
-pub struct ListPavilions;
-
-#[derive(Deserialize, JsonSchema)]
-pub struct WhichPavilions {
-    /// Only pavilions with this in their name.
-    title: Option<String>,
-    /// Only those in this country or region.
-    territory: Option<String>,
-    #[serde(flatten)]
-    paging: Paging,
-}
-
-impl Tool for ListPavilions {
-    const ABOUT: About = About::new("hubs_list_pavilions", "List pavilions", Scope::HubsRead, Kind::Read)
-        .describe("Pavilions, which are Hub Culture's physical venues, with their addresses.")
-        .with_untrusted_text();
-    type Input = WhichPavilions;
-    type Output = Page<Pavilion>;
-
-    async fn run(call: &Call, input: WhichPavilions) -> Result<Page<Pavilion>, ToolError> {
-        call.read(hubs::pavilions(input.title.as_deref(), input.territory.as_deref(), input.paging)).await
-    }
-}
-
-pub struct GetPavilion;
-
-#[derive(Deserialize, JsonSchema)]
-pub struct WhichPavilion {
-    /// From hubs_list_pavilions.
-    #[schemars(range(min = 1))]
-    pavilion_id: i64,
-}
-
-impl Tool for GetPavilion {
-    const ABOUT: About = About::new("hubs_get_pavilion", "Get a pavilion", Scope::HubsRead, Kind::Read)
-        .describe("One pavilion, with its hub (group), its message and who created it.")
-        .with_untrusted_text()
-        .ids_from("hubs_list_pavilions")
-        .tried_with(&[Trial::borrowing("pavilion_id", "hubs_list_pavilions", "/items/0/id")]);
-    type Input = WhichPavilion;
-    type Output = PavilionInFull;
-
-    async fn run(call: &Call, input: WhichPavilion) -> Result<PavilionInFull, ToolError> {
-        call.read(hubs::pavilion(input.pavilion_id)).await
+    async fn run(call: &Call, input: WhichEvent) -> Result<Shown<EventInFull>, ToolError> {
+        call.read(hubs::event(input.event_id)).await.map(Shown::whole)
     }
 }

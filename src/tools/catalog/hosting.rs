@@ -6,9 +6,9 @@ use jiff::tz::{AmbiguousOffset, TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::abridge;
 use crate::actions::Plan;
 use crate::domain::{HoldReason, Party, Principal, Scope, ToolError};
+use crate::tools::results::{Room, Shown};
 use crate::tools::{About, Call, Card, Kind, Permit, WriteTool};
 use crate::upstream::hubid::hubs::Event;
 use crate::upstream::hubid::{Request, lookups};
@@ -63,7 +63,7 @@ impl WriteTool for CreateEvent {
         .shown_by("hubs_list_events")
         .shown_in(Card::Action);
     type Input = NewEvent;
-    type Output = Event;
+    type Output = Shown<Event>;
 
     fn check(_: Principal, event: &NewEvent) -> Result<(), ToolError> {
         let unknown_zone =
@@ -90,10 +90,9 @@ impl WriteTool for CreateEvent {
             .held_if(event.private != Some(true) || event.share == Some(true), HoldReason::PublicEvent))
     }
 
-    async fn run(permit: &Permit, input: NewEvent) -> Result<Event, ToolError> {
-        let mut event: Event = permit.write(Request::with_body(Method::POST, "/events/new/v2", &input)).await?;
-        abridge(&mut event.description);
-        Ok(event)
+    async fn run(permit: &Permit, input: NewEvent) -> Result<Shown<Event>, ToolError> {
+        let event = permit.write(Request::with_body(Method::POST, "/events/new/v2", &input)).await?;
+        Ok(Shown::within(&event, Room::LIST))
     }
 }
 

@@ -1,27 +1,31 @@
-//! Hubs, their members and their discussions.
+//! Hubs and their members.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::NoArguments;
+use super::no_arguments::NoArguments;
 use crate::domain::{Scope, ToolError};
+use crate::tools::gather::{Gaps, Gatherer, Scan};
+use crate::tools::results::{Listing, Shown};
 use crate::tools::{About, Call, Kind, Tool, Trial};
-use crate::upstream::Page;
+use crate::upstream::Counts;
 use crate::upstream::hubid::Paging;
-use crate::upstream::hubid::hubs::{self, Article, Hub, Post};
+use crate::upstream::hubid::hubs::{self, Hub};
 use crate::upstream::hubid::people::User;
 
 pub struct List;
 
 impl Tool for List {
     const ABOUT: About = About::new("hubs_list", "List my hubs", Scope::HubsRead, Kind::Read)
-        .describe("The hubs (communities) that the caller belongs to, with the ids that the other hubs_ tools take.")
-        .with_untrusted_text();
+        .describe("The hubs (communities) that the caller belongs to, with their ids.");
     type Input = NoArguments;
-    type Output = Page<Hub>;
+    type Output = Listing<Hub>;
 
-    async fn run(call: &Call, _: NoArguments) -> Result<Page<Hub>, ToolError> {
-        call.read(hubs::mine()).await
+    async fn run(call: &Call, _: NoArguments) -> Result<Listing<Hub>, ToolError> {
+        let mut gaps = Gaps::default();
+        let mine = gaps.note("hubs", Scan::of(hubs::mine).usually_whole().read(&Gatherer::new(call)).await);
+        let counts = Counts { limit: mine.counts.limit.map(|limit| limit.max(mine.found.len())), ..mine.counts };
+        Ok(Listing { counts, ..Listing::unpaged("hubs", &mine.in_order(), gaps, "hubs_get finds a hub by its slug.")? })
     }
 }
 
@@ -43,25 +47,23 @@ enum IdOrSlug {
 
 impl Tool for Get {
     const ABOUT: About = About::new("hubs_get", "Get a hub", Scope::HubsRead, Kind::Read)
-        .describe("One hub's description and terms. For its posts, use hubs_read_discussions.")
-        .with_untrusted_text()
+        .describe("One hub's whole description and terms.")
         .ids_from("hubs_list")
         .tried_with(&[Trial::borrowing("hub", "hubs_list", "/items/0/id")]);
     type Input = WhichHub;
-    type Output = Hub;
+    type Output = Shown<Hub>;
 
-    async fn run(call: &Call, input: WhichHub) -> Result<Hub, ToolError> {
+    async fn run(call: &Call, input: WhichHub) -> Result<Shown<Hub>, ToolError> {
         let name = match input.hub {
             IdOrSlug::Id(id) => id.to_string(),
             IdOrSlug::Slug(slug) => slug,
         };
-        call.read(hubs::named(&name).ok_or_else(ToolError::not_found)?).await
+        call.read(hubs::named(&name).ok_or_else(ToolError::not_found)?).await.map(Shown::whole)
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct InHub {
-    /// From hubs_list.
     #[schemars(range(min = 1))]
     hub_id: i64,
     #[serde(flatten)]
@@ -72,38 +74,13 @@ pub struct ListMembers;
 
 impl Tool for ListMembers {
     const ABOUT: About = About::new("hubs_list_members", "List a hub's members", Scope::HubsRead, Kind::Read)
-        .describe("The people in one hub, with their user ids.")
-        .with_untrusted_text()
+        .describe("The people in one hub.")
         .ids_from("hubs_list")
         .tried_with(&[Trial::borrowing("hub_id", "hubs_list", "/items/0/id")]);
     type Input = InHub;
-    type Output = Page<User>;
+    type Output = Listing<User>;
 
-    async fn run(call: &Call, input: InHub) -> Result<Page<User>, ToolError> {
-        call.read(hubs::members(input.hub_id, input.paging)).await
-    }
-}
-
-pub struct ReadDiscussions;
-
-#[derive(Serialize, JsonSchema)]
-pub struct Discussions {
-    discussions: Page<Post>,
-    news: Page<Article>,
-}
-
-impl Tool for ReadDiscussions {
-    const ABOUT: About = About::new("hubs_read_discussions", "Read a hub's posts", Scope::HubsRead, Kind::Read)
-        .describe("One hub's wall posts and news articles. For private messages, use messages_list.")
-        .with_untrusted_text()
-        .ids_from("hubs_list")
-        .tried_with(&[Trial::borrowing("hub_id", "hubs_list", "/items/0/id")]);
-    type Input = InHub;
-    type Output = Discussions;
-
-    async fn run(call: &Call, InHub { hub_id, paging }: InHub) -> Result<Discussions, ToolError> {
-        let (discussions, news) =
-            tokio::try_join!(call.read(hubs::wall(hub_id, paging)), call.read(hubs::news(hub_id, paging)))?;
-        Ok(Discussions { discussions, news })
+    async fn run(call: &Call, InHub { hub_id, paging }: InHub) -> Result<Listing<User>, ToolError> {
+        Ok(Listing::of_page(call.read(hubs::members(hub_id, paging)).await?, paging))
     }
 }

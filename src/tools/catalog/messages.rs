@@ -1,13 +1,15 @@
-//! Private messages and alerts.
+//! The lists of conversations and of alerts.
 
+use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::domain::{Scope, ToolError};
+use crate::tools::gather::{Bound, Gap, Gaps, Gatherer, Scan, Window};
+use crate::tools::results::Listing;
 use crate::tools::{About, Call, Kind, Tool, Trial};
-use crate::upstream::Page;
 use crate::upstream::hubid::Paging;
-use crate::upstream::hubid::messages::{self, Alert, AlertFilter, Mailbox, Message, Thread};
+use crate::upstream::hubid::messages::{self, Alert, AlertFilter, Mailbox, Thread};
 
 pub struct List;
 
@@ -15,6 +17,9 @@ pub struct List;
 pub struct WhichThreads {
     #[serde(default, rename = "box")]
     mailbox: Mailbox,
+    unread: Option<bool>,
+    unanswered: Option<bool>,
+    since: Option<Bound>,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -22,41 +27,47 @@ pub struct WhichThreads {
 impl Tool for List {
     const ABOUT: About = About::new("messages_list", "List conversations", Scope::MessagesRead, Kind::Read)
         .describe(
-            "The caller's private conversations, each with its last message. To read one, use messages_get_thread.",
+            "Private conversations, each with its last message. unread or unanswered (someone else wrote last) keeps \
+             only those; since compares the last message.",
         )
-        .with_untrusted_text()
-        .tried_with(&[Trial::with(r#"{"box":"all"}"#)]);
+        .tried_with(&[Trial::with(r#"{"box":"all"}"#), Trial::with(r#"{"unread":true}"#).labelled("unread")]);
     type Input = WhichThreads;
-    type Output = Page<Thread>;
+    type Output = Listing<Thread>;
 
-    async fn run(call: &Call, input: WhichThreads) -> Result<Page<Thread>, ToolError> {
-        call.read(messages::threads(input.mailbox, input.paging)).await
+    async fn run(call: &Call, input: WhichThreads) -> Result<Listing<Thread>, ToolError> {
+        let WhichThreads { mailbox, since, paging, .. } = input;
+        // Some clients fill in every argument, so `false` must not filter.
+        let only_unread = input.unread == Some(true);
+        let only_unanswered = input.unanswered == Some(true);
+        if !only_unread && !only_unanswered && since.is_none() {
+            return Ok(Listing::of_page(call.read(messages::threads(mailbox, paging)).await?, paging));
+        }
+        let scan = match mailbox {
+            Mailbox::Inbox if only_unread => Scan::of(messages::unread_threads).keeping(|it| it.unread != Some(false)),
+            _ => Scan::of(move |paging| messages::threads(mailbox, paging))
+                .keeping(move |it| !only_unread || it.unread == Some(true)),
+        };
+        let gatherer = Gatherer::new(call);
+        let mut gaps = Gaps::default();
+        let mut threads = gaps.note("threads", scan.within(Window::since(since)).read(&gatherer).await).newest_first();
+        if only_unanswered {
+            let unknown = threads.iter_mut().filter(|thread| thread.last_sender().is_none());
+            let lookups: Vec<_> = unknown.map(|thread| look_up_last_message(&gatherer, thread)).collect();
+            gaps.add("who wrote last", join_all(lookups).await.into_iter().filter_map(Result::err));
+            threads.retain(|thread| thread.last_sender().is_some_and(|sender| sender != call.principal().hubid));
+        }
+        Ok(Listing::of_all(&threads, paging, gaps.coverage("Give a later since.")?))
     }
 }
 
-pub struct GetThread;
-
-#[derive(Deserialize, JsonSchema)]
-pub struct WhichThread {
-    /// An item's thread in messages_list.
-    #[schemars(range(min = 1))]
-    thread_id: i64,
-    #[serde(flatten)]
-    paging: Paging,
-}
-
-impl Tool for GetThread {
-    const ABOUT: About = About::new("messages_get_thread", "Read a conversation", Scope::MessagesRead, Kind::Read)
-        .describe("The messages of one private conversation.")
-        .with_untrusted_text()
-        .ids_from("messages_list")
-        .tried_with(&[Trial::borrowing("thread_id", "messages_list", "/items/0/thread")]);
-    type Input = WhichThread;
-    type Output = Page<Message>;
-
-    async fn run(call: &Call, input: WhichThread) -> Result<Page<Message>, ToolError> {
-        call.read(messages::thread(input.thread_id, input.paging)).await
-    }
+/// For a list that does not say who wrote last.
+async fn look_up_last_message(gatherer: &Gatherer<'_>, thread: &mut Thread) -> Result<(), Gap> {
+    let id = thread.heading.thread.ok_or(Gap::Unreadable)?;
+    let mut latest = Scan::of(|paging| messages::thread(id, paging)).run_of(None, 1).read(gatherer).await?;
+    latest.gaps.pop().map_or(Ok(()), Err)?;
+    let (_, mut ranked) = latest.ranked();
+    thread.last_message = ranked.pop().map(|(_, message)| message.split().1);
+    thread.last_sender().map(drop).ok_or(Gap::Unreadable)
 }
 
 pub struct ListAlerts;
@@ -71,13 +82,12 @@ pub struct WhichAlerts {
 
 impl Tool for ListAlerts {
     const ABOUT: About = About::new("messages_list_alerts", "List alerts", Scope::MessagesRead, Kind::Read)
-        .describe("The caller's notifications. For messages from people, use messages_list.")
-        .with_untrusted_text()
+        .describe("The caller's notifications.")
         .tried_with(&[Trial::with(r#"{"filter":"all"}"#)]);
     type Input = WhichAlerts;
-    type Output = Page<Alert>;
+    type Output = Listing<Alert>;
 
-    async fn run(call: &Call, input: WhichAlerts) -> Result<Page<Alert>, ToolError> {
-        call.read(messages::alerts(input.filter, input.paging)).await
+    async fn run(call: &Call, WhichAlerts { filter, paging }: WhichAlerts) -> Result<Listing<Alert>, ToolError> {
+        Ok(Listing::of_page(call.read(messages::alerts(filter, paging)).await?, paging))
     }
 }

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{HubId, PrincipalKind, Scope, ToolError};
-use crate::tools::{About, Call, Kind, Tool, Trial};
-use crate::upstream::Page;
+use crate::tools::results::{Listing, Shown};
+use crate::tools::{About, Call, Kind, Tool};
 use crate::upstream::hubid::Paging;
 use crate::upstream::hubid::people::{self, Direction, FriendRequest, Me, User};
 
@@ -13,7 +13,6 @@ pub struct GetProfile;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Whose {
-    /// Leave out for the caller.
     #[schemars(range(min = 1))]
     user_id: Option<HubId>,
 }
@@ -28,44 +27,21 @@ pub struct Profile {
 
 impl Tool for GetProfile {
     const ABOUT: About = About::new("hubid_get_profile", "Get a profile", Scope::ProfileRead, Kind::Read)
-        .describe(
-            "The caller's own profile, with email, memberships and whether it is a member or an agent; or another \
-             person's public profile. To find someone's id, use hubid_search.",
-        )
-        .with_untrusted_text()
+        .describe("Who the caller is: id, email, status, member or agent. With user_id, another's public profile.")
         .ids_from("hubid_search");
     type Input = Whose;
-    type Output = Profile;
+    type Output = Shown<Profile>;
 
-    async fn run(call: &Call, input: Whose) -> Result<Profile, ToolError> {
+    async fn run(call: &Call, input: Whose) -> Result<Shown<Profile>, ToolError> {
         let caller = call.principal();
-        Ok(match input.user_id.filter(|id| *id != caller.hubid) {
+        let mut profile = match input.user_id.filter(|id| *id != caller.hubid) {
             None => Profile { person: call.read(people::me()).await?, principal: Some(caller.kind) },
             Some(id) => {
                 Profile { person: Me { user: call.read(people::user(id)).await?, ..Me::default() }, principal: None }
             }
-        })
-    }
-}
-
-pub struct Search;
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Query {
-    /// A name or an email address.
-    #[schemars(length(min = 3, max = 50))]
-    search: String,
-}
-
-impl Tool for Search {
-    const ABOUT: About = About::new("hubid_search", "Search for people", Scope::ProfileRead, Kind::Read)
-        .describe("Find anyone on Hub Culture, and the user id that other tools take. For the caller's friends, use hubid_list_friends.")
-        .with_untrusted_text().tried_with(&[Trial::borrowing("search", "hubid_get_profile", "/name")]);
-    type Input = Query;
-    type Output = Page<User>;
-
-    async fn run(call: &Call, input: Query) -> Result<Page<User>, ToolError> {
-        call.read(people::search(&input.search)).await
+        };
+        profile.person.ven_balance.take_if(|_| !call.has_scope(Scope::VenRead));
+        Ok(Shown::whole(profile))
     }
 }
 
@@ -73,7 +49,6 @@ pub struct ListFriends;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WhichFriends {
-    /// Only friends with this in their name.
     #[schemars(length(min = 2, max = 250))]
     name: Option<String>,
     #[serde(flatten)]
@@ -82,13 +57,12 @@ pub struct WhichFriends {
 
 impl Tool for ListFriends {
     const ABOUT: About = About::new("hubid_list_friends", "List friends", Scope::ProfileRead, Kind::Read)
-        .describe("The caller's friends, with their user ids. For anyone else, use hubid_search.")
-        .with_untrusted_text();
+        .describe("The caller's friends, or those with name in their name.");
     type Input = WhichFriends;
-    type Output = Page<User>;
+    type Output = Listing<User>;
 
-    async fn run(call: &Call, input: WhichFriends) -> Result<Page<User>, ToolError> {
-        call.read(people::friends(input.name.as_deref(), input.paging)).await
+    async fn run(call: &Call, WhichFriends { name, paging }: WhichFriends) -> Result<Listing<User>, ToolError> {
+        Ok(Listing::of_page(call.read(people::friends(name.as_deref(), paging)).await?, paging))
     }
 }
 
@@ -105,12 +79,11 @@ pub struct WhichRequests {
 impl Tool for ListFriendRequests {
     const ABOUT: About =
         About::new("hubid_list_friend_requests", "List friend requests", Scope::ProfileRead, Kind::Read)
-            .describe("Friend requests that wait for an answer. Each item is the other person.")
-            .with_untrusted_text();
+            .describe("Friend requests that wait for an answer. Each item is the other person.");
     type Input = WhichRequests;
-    type Output = Page<FriendRequest>;
+    type Output = Listing<FriendRequest>;
 
-    async fn run(call: &Call, input: WhichRequests) -> Result<Page<FriendRequest>, ToolError> {
-        call.read(people::friend_requests(input.direction, input.paging)).await
+    async fn run(call: &Call, WhichRequests { direction, paging }: WhichRequests) -> Result<Self::Output, ToolError> {
+        Ok(Listing::of_page(call.read(people::friend_requests(direction, paging)).await?, paging))
     }
 }

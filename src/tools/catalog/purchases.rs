@@ -1,15 +1,19 @@
 //! Buying Ven.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 
-use super::NoArguments;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::no_arguments::NoArguments;
 use crate::actions::Plan;
 use crate::domain::{Scope, ToolError, Ven};
+use crate::tools::gather::Gaps;
+use crate::tools::results::{Listing, Shown};
 use crate::tools::{About, Call, Kind, Permit, Tool, Trial, WriteTool};
-use crate::upstream::Service;
 use crate::upstream::hubid::people;
 use crate::upstream::payments::{self, Buyer, Order, Quote};
+use crate::upstream::{Moment, Service};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Purchase {
@@ -29,33 +33,31 @@ pub struct GetQuote;
 
 impl Tool for GetQuote {
     const ABOUT: About = About::new("ven_purchase_quote", "Quote a Ven purchase", Scope::VenRead, Kind::Read)
-        .describe("What buying an amount of Ven would cost. It orders nothing; ven_create_purchase_order does.")
+        .describe("What buying Ven would cost. It orders nothing.")
         .needs(Service::Payments)
         .tried_with(&[Trial::with(r#"{"ven_amount":110,"currency":"USD"}"#)]);
     type Input = Purchase;
-    type Output = Quote;
+    type Output = Shown<Quote>;
 
-    async fn run(call: &Call, input: Purchase) -> Result<Quote, ToolError> {
-        Ok(payments(call)?.quote(call.principal().hubid, input.ven_amount, input.currency.to_ascii_uppercase()).await?)
+    async fn run(call: &Call, input: Purchase) -> Result<Shown<Quote>, ToolError> {
+        let currency = input.currency.to_ascii_uppercase();
+        Ok(Shown::whole(payments(call)?.quote(call.principal().hubid, input.ven_amount, currency).await?))
     }
 }
 
 pub struct ListOrders;
 
-#[derive(Serialize, JsonSchema)]
-pub struct Orders {
-    items: Vec<Order>,
-}
-
 impl Tool for ListOrders {
     const ABOUT: About = About::new("ven_list_purchase_orders", "List Ven purchases", Scope::VenRead, Kind::Read)
-        .describe("The caller's orders to buy Ven, with their status. For transfers, use ven_list_transactions.")
+        .describe("The caller's orders to buy Ven, with their status.")
         .needs(Service::Payments);
     type Input = NoArguments;
-    type Output = Orders;
+    type Output = Listing<Order>;
 
-    async fn run(call: &Call, _: NoArguments) -> Result<Orders, ToolError> {
-        Ok(Orders { items: payments(call)?.orders(call.principal().hubid).await?.items })
+    async fn run(call: &Call, _: NoArguments) -> Result<Listing<Order>, ToolError> {
+        let mut orders = payments(call)?.orders(call.principal().hubid).await?.items;
+        orders.sort_by_cached_key(|order| Reverse(order.created_at.as_ref().and_then(Moment::time)));
+        Listing::unpaged("older orders", &orders, Gaps::default(), "Hub Culture's own site lists every order.")
     }
 }
 

@@ -1,25 +1,33 @@
 //! Hubs and what they hold, and the public feeds.
 
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::de::{MapAccess, SeqAccess};
 use serde::{Deserialize, Serialize};
 
-use super::people::User;
+use super::people::{Person, User};
 use super::request::Auth;
 use super::{Paging, Request};
-use crate::upstream::values::Moment;
-use crate::upstream::{Amount, Feed, Lenient, Page, Reading};
+use crate::domain::{DAY, Time};
+use crate::upstream::html::Html;
+use crate::upstream::{Amount, Feed, Lenient, Moment, Page, Reading, Record};
+
+/// Stands for a hub's id in the lists of events.
+pub const ALL_HUBS: i64 = 0;
 
 shape! {
     pub struct Hub {
         id: i64,
         name: String,
-        description: String,
+        description: Html,
         url: String,
         timezone: String,
         price: Amount,
         privacy: String,
     }
+    record = id;
 }
 
 shape! {
@@ -27,20 +35,22 @@ shape! {
         id: i64,
         message: String,
         timestamp: Moment,
-        user: User,
+        user: Person,
     }
+    record = id, timestamp;
 }
 
 shape! {
     pub struct Article {
         id: i64,
         title: String,
-        content: String,
+        content: Html,
         thumb: Thumb,
-        user: User,
+        user: Person,
         url: String,
         timestamp: Moment,
     }
+    record = id, timestamp;
 }
 
 shape! {
@@ -53,7 +63,7 @@ shape! {
     pub struct Event {
         id: i64,
         title: String,
-        description: String,
+        description: Html,
         start: Moment,
         end: Moment,
         address: String,
@@ -71,6 +81,34 @@ shape! {
         event.start = start.and_then(|date| date.text).or(event.start.take());
         event.end = end.and_then(|date| date.text).or(event.end.take());
     };
+}
+
+impl Event {
+    /// UTC, if it names none that exists.
+    fn zone(&self) -> TimeZone {
+        self.timezone.as_deref().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
+    }
+
+    pub fn is_over(&self, now: Time) -> bool {
+        let zone = self.zone();
+        let time = |moment: &Option<Moment>| moment.as_ref()?.time_in(&zone);
+        time(&self.end).max(time(&self.start)).is_some_and(|end| end < now)
+    }
+}
+
+impl Record for Event {
+    /// HubID may sort by the instant, where we compare each event's own clock.
+    const DISORDER: Duration = DAY;
+
+    fn id(&self) -> Option<i64> {
+        self.id
+    }
+
+    /// Its local start, as if that were UTC, so that it falls on its own date.
+    fn time(&self) -> Option<Time> {
+        let start = self.start.as_ref()?.wall_clock(&self.zone())?;
+        Some(Time::from_millis(TimeZone::UTC.to_timestamp(start).ok()?.as_millisecond()))
+    }
 }
 
 shape! {
@@ -119,10 +157,10 @@ shape! {
 shape! {
     pub struct PavilionInFull {
         group: HubRef,
-        message: String,
+        message: Html,
         image: String,
         is_private: bool,
-        created_by_user: User,
+        created_by_user: Person,
         ..pavilion: Pavilion,
     }
 }
@@ -131,7 +169,7 @@ shape! {
     pub struct StoreItem {
         id: i64,
         name: String,
-        description: String,
+        description: Html,
         price: Amount,
         url: String,
     }
@@ -157,7 +195,7 @@ pub enum Coordinates {
 
 impl Lenient for Coordinates {
     fn from_text(text: &str) -> Option<Self> {
-        Some(Self::Text(text.into()))
+        String::from_text(text).map(Self::Text)
     }
 
     fn from_list<'de, A: SeqAccess<'de>>(list: A) -> Result<Reading<Self>, A::Error> {
@@ -187,8 +225,8 @@ pub enum FeedName {
     StoreItems,
 }
 
-pub fn mine() -> Request<Page<Hub>> {
-    Request::get("/user/hubs")
+pub fn mine(paging: Paging) -> Request<Page<Hub>> {
+    Request::get("/user/hubs").paged(paging)
 }
 
 /// By id if `name` is all digits, else by slug. Gives nothing for a slug that no hub can have.
@@ -209,9 +247,14 @@ pub fn news(hub: i64, paging: Paging) -> Request<Page<Article>> {
     Request::get(format!("/articles/group/{hub}/news")).paged(paging)
 }
 
-/// Hub 0 means every hub.
 pub fn events(hub: i64, order: Option<Order>, paging: Paging) -> Request<Page<Event>> {
     Request::get(format!("/events/list/group/{hub}")).query("order", order).paged(paging)
+}
+
+/// HubID may not heed the time, so what comes must be filtered too.
+pub fn events_after(hub: i64, start: Option<Time>, paging: Paging) -> Request<Page<Event>> {
+    let start = start.map(|start| (start - Event::DISORDER).seconds()).filter(|seconds| *seconds > 0);
+    events(hub, Some(Order::Asc), paging).query("startTime", start)
 }
 
 pub fn event(id: i64) -> Request<EventInFull> {

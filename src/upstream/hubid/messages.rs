@@ -3,18 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::people::User;
+use super::people::Person;
 use super::{Paging, Request};
-use crate::upstream::Page;
-use crate::upstream::values::Moment;
+use crate::domain::HubId;
+use crate::upstream::{Moment, Page};
 
 shape! {
     /// What a thread and each of its messages both have.
     pub struct Heading {
         thread: i64,
         subject: String,
-        creator: User,
-        participants: Vec<User>,
+        creator: Person,
+        participants: Vec<Person>,
         #[serde(skip)]
         threadsubject: String,
     }
@@ -25,27 +25,61 @@ shape! {
     pub struct Thread {
         unread: bool,
         last: Moment,
-        last_message as "lastMessage": LastMessage,
+        last_message as "lastMessage": Message,
+        // Hub Culture's SDK reads the last message from the top of the item.
+        #[serde(skip)]
+        sender: Person,
+        #[serde(skip)]
+        content: String,
+        #[serde(skip)]
+        timestamp: Moment,
         ..heading: Heading,
     }
+    tidy = Thread::collect_last_message;
+    record = heading.thread, last;
 }
 
-shape! {
-    pub struct LastMessage {
-        id: i64,
-        content: String,
-        timestamp: Moment,
+impl Thread {
+    fn collect_last_message(&mut self) {
+        let mut message = self.last_message.take().unwrap_or_default();
+        message.sender = message.sender.or(self.sender.take());
+        message.content = message.content.or(self.content.take());
+        message.timestamp = message.timestamp.or(self.timestamp.take());
+        self.last = self.last.take().or_else(|| message.timestamp.clone());
+        let is_known = message.id.is_some() || message.sender.is_some() || message.content.is_some();
+        self.last_message = is_known.then_some(message);
+    }
+
+    pub fn last_sender(&self) -> Option<HubId> {
+        self.last_message.as_ref()?.sender.as_ref()?.id
     }
 }
 
 shape! {
     pub struct Message {
         id: i64,
+        sender: Person,
         content: String,
         timestamp: Moment,
-        sender: User,
-        recipients: Vec<User>,
+    }
+}
+
+shape! {
+    /// A message as its thread lists it, with the thread's heading each time.
+    pub struct HeadedMessage {
+        id: i64,
+        sender: Person,
+        content: String,
+        timestamp: Moment,
         ..heading: Heading,
+    }
+    record = id, timestamp;
+}
+
+impl HeadedMessage {
+    pub fn split(self) -> (Heading, Message) {
+        let Self { heading, id, sender, content, timestamp } = self;
+        (heading, Message { id, sender, content, timestamp })
     }
 }
 
@@ -57,8 +91,9 @@ shape! {
         url: String,
         read: bool,
         timestamp: Moment,
-        user: User,
+        user: Person,
     }
+    record = id, timestamp;
 }
 
 shape! {
@@ -81,7 +116,7 @@ impl Started {
     }
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Mailbox {
@@ -101,10 +136,16 @@ pub enum AlertFilter {
 }
 
 pub fn threads(mailbox: Mailbox, paging: Paging) -> Request<Page<Thread>> {
-    Request::get(format!("/v2/messages/thread/{mailbox}")).paged(paging)
+    let kind = (mailbox != Mailbox::All).then_some("messages");
+    Request::get(format!("/v2/messages/thread/{mailbox}")).query("type", kind).paged(paging)
 }
 
-pub fn thread(id: i64, paging: Paging) -> Request<Page<Message>> {
+/// Those of the inbox.
+pub fn unread_threads(paging: Paging) -> Request<Page<Thread>> {
+    Request::get("/v2/messages/thread/inbox/unread").paged(paging)
+}
+
+pub fn thread(id: i64, paging: Paging) -> Request<Page<HeadedMessage>> {
     Request::get(format!("/v2/messages/thread/{id}")).paged(paging)
 }
 

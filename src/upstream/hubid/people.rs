@@ -4,11 +4,9 @@ use schemars::JsonSchema;
 use serde::de::MapAccess;
 use serde::{Deserialize, Serialize};
 
-use super::wallet::Balance;
-use super::{Paging, Request};
+use super::{Balance, Paging, Request};
 use crate::domain::HubId;
-use crate::upstream::values::Moment;
-use crate::upstream::{Lenient, Page, Reading};
+use crate::upstream::{Lenient, Moment, Page, Reading};
 
 shape! {
     /// All that is ever shown of another person. HubID also sends their email and bank details.
@@ -21,8 +19,42 @@ shape! {
         location: String,
         picture: Picture,
         status: String,
+        agent: bool,
+        #[serde(skip)]
+        profile: Kind,
     }
+    tidy = |user| user.agent = Kind::is_agent(user.profile.take());
     bare = id: HubId;
+    record = id;
+}
+
+shape! {
+    /// Someone who is named inside something else.
+    #[derive(Clone)]
+    pub struct Person {
+        id: HubId,
+        name: String,
+        agent: bool,
+        #[serde(skip)]
+        profile: Kind,
+    }
+    tidy = |person| person.agent = Kind::is_agent(person.profile.take());
+    bare = id: HubId;
+}
+
+shape! {
+    /// All that is read of a `profile`.
+    #[derive(Clone)]
+    pub struct Kind {
+        profile_type: String,
+    }
+}
+
+impl Kind {
+    /// Never `false`: an agent that nobody has claimed may lack the mark.
+    fn is_agent(kind: Option<Self>) -> Option<bool> {
+        (kind?.profile_type? == "bot").then_some(true)
+    }
 }
 
 shape! {
@@ -49,6 +81,7 @@ shape! {
         message: String,
         ..user: User,
     }
+    record = user.id;
 }
 
 shape! {
@@ -62,6 +95,10 @@ shape! {
 pub struct Picture(String);
 
 impl Lenient for Picture {
+    fn from_text(url: &str) -> Option<Self> {
+        String::from_text(url).map(Self)
+    }
+
     fn from_object<'de, A: MapAccess<'de>>(object: A) -> Result<Reading<Self>, A::Error> {
         Ok(Sizes::from_object(object)?.found().and_then(|sizes| sizes.thumbnail).map(Self).into())
     }
@@ -83,8 +120,8 @@ pub fn user(id: HubId) -> Request<User> {
     Request::get(format!("/user/{id}"))
 }
 
-pub fn search(text: &str) -> Request<Page<User>> {
-    Request::get("/users/search").query("search", Some(text))
+pub fn search(text: &str, paging: Paging) -> Request<Page<User>> {
+    Request::get("/users/search").query("search", Some(text)).paged(paging)
 }
 
 pub fn friends(name: Option<&str>, paging: Paging) -> Request<Page<User>> {

@@ -3,19 +3,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::paging::Paging;
 use crate::domain::Id;
 use crate::upstream::target::Target;
-
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-pub struct Paging {
-    #[schemars(range(min = 0))]
-    pub offset: Option<i64>,
-    #[schemars(range(min = 1, max = 50))]
-    pub limit: Option<i64>,
-}
 
 /// Which credentials go with a request.
 pub(super) enum Auth {

@@ -1,17 +1,10 @@
 //! The Ven wallet.
 
-use schemars::JsonSchema;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::value::RawValue;
-
-use super::people::User;
+use super::people::Person;
 use super::request::Auth;
-use super::{Paging, Request};
+use super::{Balance, Paging, Request};
 use crate::domain::HubId;
-use crate::upstream::lenient::present;
-use crate::upstream::values::Moment;
-use crate::upstream::{Amount, Lenient, Market, Page, Reading};
+use crate::upstream::{Amount, Market, Moment, Page};
 
 shape! {
     pub struct Transaction {
@@ -21,36 +14,23 @@ shape! {
         amount: Amount,
         message: String,
         timestamp: Moment,
-        user_from: User,
-        user_to: User,
+        user_from: Person,
+        user_to: Person,
     }
+    record = id, timestamp;
 }
 
-/// Arrives bare, or as `{balance}`.
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
-pub struct Balance(pub Amount);
-
-impl Lenient for Balance {
-    /// No wallet yet.
-    fn when_empty() -> Option<Self> {
-        Some(Self::default())
+impl Transaction {
+    pub fn payer(&self) -> Option<HubId> {
+        self.from.or_else(|| self.user_from.as_ref()?.id)
     }
 
-    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Reading<Self>, D::Error> {
-        #[derive(Deserialize)]
-        struct Wallet {
-            user: Option<IgnoredAny>,
-            #[serde(default, deserialize_with = "present")]
-            balance: Option<Reading<Amount>>,
-        }
-        // An object that names neither is not a wallet, and must not pass for an empty one.
-        let held = |Wallet { user, balance }| balance.or(user.map(|_| Reading::Empty)).unwrap_or(Reading::Unusable);
-        let amount = match <&RawValue>::deserialize(deserializer)?.get() {
-            "{}" => Ok(Reading::Empty),
-            json if json.starts_with('{') => serde_json::from_str(json).map(held),
-            json => serde_json::from_str(json),
-        };
-        Ok(amount.unwrap_or(Reading::Unusable).map(Self))
+    pub fn payee(&self) -> Option<HubId> {
+        self.to.or_else(|| self.user_to.as_ref()?.id)
+    }
+
+    pub fn involves(&self, party: HubId) -> bool {
+        [self.payer(), self.payee()].contains(&Some(party))
     }
 }
 
