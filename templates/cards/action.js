@@ -33,7 +33,7 @@ const STATES = new Map([
   ["not_sent", { label: "Not sent", tone: "plain" }],
   ["denied", { label: "Denied", tone: "plain", note: "Nothing was sent." }],
   ["expired", { label: "Expired", tone: "plain", note: "Nobody approved it in time. Nothing was sent." }],
-  ["cancelled", { label: "Cancelled", tone: "plain", note: "Nothing was sent." }],
+  ["cancelled", { label: "Cancelled", tone: "plain" }],
 ]);
 
 /** Polls count against the connection's limit on reads, so they slow down once nobody seems to be deciding. */
