@@ -14,7 +14,6 @@ type ItemPath = Vec<String>;
 type Imports = BTreeMap<ItemPath, BTreeSet<ItemPath>>;
 
 #[test]
-#[ignore = "some rings remain"]
 fn no_file_imports_one_that_imports_it_back() {
     let mut sources = Crate::default();
     sources.add_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &[]);
