@@ -1,6 +1,6 @@
 // What is new, by section. A section's count covers the lines that there is no room for.
 
-import { formatDate, formatNumber } from "./format.js";
+import { formatDate, formatDateTime, formatNumber } from "./format.js";
 import { el, empty, partialNote, quoted, reviewButton, shrinkable, transfer } from "./parts.js";
 import { fields, nameOf, records, text } from "./values.js";
 import { start } from "./view.js";
@@ -16,10 +16,11 @@ const sentence = (lead, detail) => el("p.line.grow", ...lead, text(detail) && el
 /** @type {(lead: unknown, detail?: unknown) => Child[]} */
 const line = (lead, detail) => [sentence([quoted(lead)], detail)];
 
-/** @param {Fields} thread */
-function threadLine(thread) {
+/** @type {(thread: Fields, result: Fields) => Child[]} */
+function threadLine(thread, result) {
   const { sender, content } = fields(thread.lastMessage);
-  return line(sender ? nameOf(sender) : thread.subject, content);
+  if (!sender) return line(thread.subject, content);
+  return line(result.caller_id && fields(sender).id === result.caller_id ? "You" : nameOf(sender), content);
 }
 
 /** @type {(transaction: Fields, result: Fields) => Child[]} */
@@ -49,5 +50,6 @@ start((result) => {
     return [el("div.section", el("h2", title, el("span.badge", formatNumber(items.length))), shrinkable(list))];
   });
   const nothing = result.complete === false ? "Nothing new in what could be read." : "Nothing new. You are up to date.";
-  return [partialNote(result), sections.length > 0 ? el("div", ...sections) : empty(nothing)];
+  const since = text(result.since) && el("small.line", `Since ${formatDateTime(result.since, { weekday: "short" })}`);
+  return [since, partialNote(result), sections.length > 0 ? el("div", ...sections) : empty(nothing)];
 });

@@ -57,7 +57,7 @@ function eventRow(event) {
   return [
     dayTile(event),
     el("div.grow", el("p.line", el("b", titleOf(event))), ...details),
-    url && linkButton("button", "Open", url, event.title),
+    url && linkButton("button.compact", "Open", url, event.title),
   ];
 }
 

@@ -53,8 +53,8 @@ function transactions(page) {
   return [
     isFields(totals) &&
       facts(
-        ["Sent", formatVen(totals.sent)],
-        ["Received", formatVen(totals.received)],
+        ["Ven sent", formatAmount(totals.sent)],
+        ["Ven received", formatAmount(totals.received)],
         ["Transfers", formatNumber(totals.count)],
       ),
     partialNote(page),
