@@ -52,7 +52,7 @@ for (const pageCache of [false, true]) {
         await chooseAtHubid(page);
         const granted = await tokens();
         assert.doesNotMatch((await app.send(granted, 45, "Too much")).text, /"sent"/);
-        assert.match((await app.send(granted, 5, "Just enough")).text, /"sent"/);
+        assert.match((await app.send(granted, 5, `Page cache: ${pageCache}`)).text, /"sent"/);
       });
     }
 
