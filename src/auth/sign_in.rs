@@ -30,8 +30,9 @@ pub async fn start_page_session(cx: &Context, who: &Identity, replaced: Option<D
     let cookie = Secret::random();
     let id = cookie.digest().to_string();
     let session = PageSession {
-        // Only approving a device has any use for it.
-        sealed: cx.settings.features.device_flow.then(|| who.credential.seal(&cx.settings.keyring, &id)),
+        // A member's pages ask HubID with it. An agent's has a use only in approving a device.
+        sealed: (cx.settings.features.device_flow || !who.principal.is_agent())
+            .then(|| who.credential.seal(&cx.settings.keyring, &id)),
         id,
         principal: who.principal,
         owner: who.owner,

@@ -71,5 +71,6 @@ pub fn own_page(target: &str) -> &str {
 
 fn asks_for_sign_in(path: &str) -> bool {
     let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    [HOME, "/activate"].contains(&path) || path.strip_prefix("/approvals/").is_some_and(is_id)
+    [HOME, "/activate", "/activity", "/allowed", "/approvals"].contains(&path)
+        || path.strip_prefix("/approvals/").is_some_and(is_id)
 }

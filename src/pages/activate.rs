@@ -67,9 +67,7 @@ pub async fn submit(visit: &Visit) -> Page {
     };
     match decision::decide(visit.cx(), &user, &device, decision).await? {
         DeviceOutcome::Stands => visit.go_to(&at(Step::Done, Fields::new())),
-        DeviceOutcome::TooLate => {
-            visit.go_with(&at(Step::Done, Fields::new()), Notice::Unheeded(Unheeded::DeviceHasHeard))
-        }
+        DeviceOutcome::TooLate => visit.go_with(&at(Step::Done, Fields::new()), Notice::Unheeded(Unheeded::TooLate)),
         DeviceOutcome::NeedsSignIn => {
             visit.go_with(&at(Step::Correct, form.fields()), Notice::Unheeded(Unheeded::DeviceNeedsSignIn))
         }

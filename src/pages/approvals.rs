@@ -1,58 +1,78 @@
-//! `/approvals/{id}`: an action that waits for its guardian. For anyone else there is no such page.
+//! `/approvals`: all that waits, in full, so that several actions take one visit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use minijinja::context;
+use minijinja::value::Serde;
 
-use super::{Page, PageError, Visit, sends, sign_in};
+use super::action::{self, Shown};
+use super::notice::{Notice, Unheeded};
+use super::viewer::Viewer;
+use super::{Page, PageError, Visit, sign_in};
 use crate::actions::resume::Allow;
-use crate::actions::{DecisionError, Details, Guardian, hold, settle};
-use crate::domain::{Id, Party};
-use crate::store::PageSession;
+use crate::actions::{DecisionError, Guardian, hold};
+use crate::domain::Id;
+
+pub const PATH: &str = "/approvals";
+/// The approvals go on after this, and the page counts them as still waiting.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 pub async fn show(visit: &Visit) -> Page {
-    let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
-    let cx = visit.cx();
-    let (guardian, id) = asked_for(visit, &user)?;
-    let action = guardian.action(&cx.store, id).await?;
-    let details = Details::of(cx, &action)?;
+    let Some(viewer) = Viewer::signed_in(visit).await? else { return sign_in::ask(visit, visit.target()) };
+    let waiting = viewer.waiting(visit).await?.into_iter().map(|action| Shown::open(visit, action));
+    let waiting = waiting.collect::<Result<Vec<_>, _>>()?;
+    let decided = if let Some(Notice::Decided(counts)) = &visit.notice { Some(counts) } else { None };
     let variables = context! {
-        account => visit.account(&user),
-        send => sends::view(&action, &details, cx.now()),
-        client_claim => action.client_claim,
-        recipient => context! { name => details.recipient().and_then(Party::name) },
+        account => visit.account(&viewer.user),
+        waiting_count => waiting.len(),
+        actions => action::in_full(visit, &viewer, &waiting).await?,
+        decided => Serde(decided),
     };
-    visit.render("approval.html", variables)
+    visit.render("approvals.html", variables)
 }
 
-/// A second click finds the action no longer waiting, and so only shows its outcome.
 pub async fn decide(visit: &Visit) -> Page {
     let cx = visit.cx();
-    let (guardian, id) = asked_for(visit, &visit.poster().await?)?;
-    match visit.params.required("decision")? {
-        "approve" => visit.pages.gateway.approve(guardian, id, Allow::default()).await?,
-        "allow" => {
-            let details = Details::of(cx, &guardian.action(&cx.store, id).await?)?;
-            let per_24h = visit.params.optional("allow_per_24h")?.and_then(|typed| typed.parse().ok());
-            let allow = Allow { subjects: details.audience.subjects().collect(), per_24h };
-            visit.pages.gateway.approve(guardian, id, allow).await?
-        }
-        "deny" => hold::deny(cx, guardian, id).await?,
-        "not_sent" => settle::as_not_sent(cx, guardian, id).await?,
-        _ => return Err(PageError::ForeignForm),
-    };
-    visit.go_to(&format!("/approvals/{id}"))
-}
-
-fn asked_for(visit: &Visit, user: &PageSession) -> Result<(Guardian, Id), PageError> {
-    let id = visit.request.match_info().query("id").parse().ok();
-    Guardian::signed_in_as(user.principal).zip(id).ok_or(PageError::NotFound)
-}
-
-impl From<DecisionError> for PageError {
-    fn from(error: DecisionError) -> Self {
-        match error {
-            DecisionError::NotFound => Self::NotFound,
-            DecisionError::NotNow(_) => Self::Unavailable,
-            DecisionError::Store(error) => error.into(),
-        }
+    let guardian = Viewer::poster(visit).await?.guardian()?;
+    // In the order in which they were asked for, which two messages to one person need.
+    let ids = visit.params.all("action").map(str::parse).collect::<Result<BTreeSet<Id>, _>>();
+    let ids = ids.map_err(|_| PageError::NotFound)?;
+    if ids.is_empty() {
+        return Err(PageError::Unheeded(Unheeded::NothingTicked));
     }
+    for id in &ids {
+        guardian.action(&cx.store, *id).await?;
+    }
+    match visit.params.required("decision")? {
+        "approve" => approve_each(visit, guardian, ids.clone()).await,
+        "deny" => {
+            for id in &ids {
+                hold::deny(cx, guardian, *id).await?;
+            }
+        }
+        _ => return Err(PageError::ForeignForm),
+    }
+
+    let mut counts = BTreeMap::new();
+    for id in ids {
+        let status = guardian.action(&cx.store, id).await?.state_at(cx.now()).name();
+        *counts.entry(status.into()).or_default() += 1;
+    }
+    visit.go_with(PATH, Notice::Decided(counts))
+}
+
+/// One that fails stays as it was, and does not stop the others.
+async fn approve_each(visit: &Visit, guardian: Guardian, ids: BTreeSet<Id>) {
+    let gateway = visit.pages.gateway.clone();
+    let approving = visit.cx().spawn_tracked(async move {
+        for id in ids {
+            if let Err(error @ (DecisionError::NotNow(_) | DecisionError::Store(_))) =
+                gateway.approve(guardian, id, Allow::default()).await
+            {
+                tracing::warn!(%error, %id, "an approval could not be made");
+            }
+        }
+    });
+    let _ = tokio::time::timeout(PATIENCE, approving).await;
 }

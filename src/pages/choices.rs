@@ -4,20 +4,20 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use strum::VariantArray;
 
+use super::amount::AmountField;
 use super::forms::Fields;
 use crate::config::Settings;
 use crate::domain::{AskFirst, Scope, Scopes, SendLimits, Ven};
 use crate::http::request::{ParamError, Params};
 use crate::store::{Choices, Grant};
 
-/// More than any amount takes.
-const MAX_TYPED_CHARS: usize = 64;
-
 /// What the fields hold, as typed, and what they may hold.
 pub struct ChoicesForm {
     offered: Scopes,
     ticked: Scopes,
-    limits: [LimitField; 3],
+    limits: [AmountField; 3],
+    /// A live connection's own limits, which cannot rise.
+    held: SendLimits,
     /// `None` if the form has no such field, which changes nothing.
     ask_first: Option<AskFirst>,
     /// What holds unless another is chosen.
@@ -27,28 +27,19 @@ pub struct ChoicesForm {
     is_sent: bool,
 }
 
-struct LimitField {
-    name: &'static str,
-    typed: String,
-    /// The operator's.
-    ceiling: Option<Ven>,
-    /// The connection's own, which cannot rise.
-    held: Option<Ven>,
-}
-
 impl ChoicesForm {
     /// For a new connection. Sending Ven is never granted by default.
     pub fn offering(settings: &Settings, offered: Scopes, is_agent: bool) -> Self {
         let caps = settings.caps;
-        let field = |name, ceiling| LimitField { name, typed: String::new(), ceiling, held: None };
         Self {
             offered,
             ticked: offered.without(Scope::VenSend),
             limits: [
-                field("per_send", Some(caps.per_send)),
-                field("per_24h", Some(caps.per_24h)),
-                field("approve_above", caps.approve_above.filter(|_| !is_agent)),
+                AmountField::blank("per_send", Some(caps.per_send)),
+                AmountField::blank("per_24h", Some(caps.per_24h)),
+                AmountField::blank("approve_above", caps.approve_above.filter(|_| !is_agent)),
             ],
+            held: SendLimits::default(),
             ask_first: None,
             ask_first_in_force: settings.ask_first,
             loosest_ask_first: if is_agent { AskFirst::Never } else { settings.ask_first },
@@ -59,48 +50,49 @@ impl ChoicesForm {
     /// For a live connection, which can only be allowed less.
     pub fn narrowing(settings: &Settings, grant: &Grant) -> Self {
         let in_force = grant.ask_first(settings.ask_first);
-        let mut form = Self::offering(settings, grant.choices.scopes, grant.principal.is_agent());
-        for (field, held) in form.limits.iter_mut().zip(amounts(grant.choices.limits)) {
-            field.held = held;
-        }
-        form.ask_first_in_force = in_force;
-        form.loosest_ask_first = in_force;
+        let form = Self {
+            held: grant.choices.limits,
+            ask_first_in_force: in_force,
+            loosest_ask_first: in_force,
+            ..Self::offering(settings, grant.choices.scopes, grant.principal.is_agent())
+        };
         form.showing(Choices { ask_first: None, ..grant.choices })
     }
 
-    /// Filled in with earlier choices. A limit above a ceiling that has since come down is shown as that ceiling.
-    pub fn showing(mut self, choices: Choices) -> Self {
-        self.ticked = choices.scopes;
-        self.ask_first = choices.ask_first;
-        for (field, amount) in self.limits.iter_mut().zip(amounts(choices.limits)) {
-            let in_force = amount.map(|amount| amount.min(field.ceiling.unwrap_or(amount)));
-            field.typed = in_force.as_ref().map(Ven::to_string).unwrap_or_default();
-        }
-        self
+    /// Filled in with earlier choices.
+    pub fn showing(self, Choices { scopes, limits, ask_first }: Choices) -> Self {
+        let [per_send, per_24h, approve_above] = self.limits;
+        let limits = [
+            per_send.showing(limits.per_send),
+            per_24h.showing(limits.per_24h),
+            approve_above.showing(limits.approve_above),
+        ];
+        Self { ticked: scopes, limits, ask_first, ..self }
     }
 
     /// Filled in as it was sent.
-    pub fn sent(mut self, form: &Params) -> Result<Self, ParamError> {
-        self.ticked = Scopes::among(form.all("scope")) & self.offered;
-        // An unknown value must not pass for an absent one, which may be looser.
-        self.ask_first = form.optional("ask_first")?.map(|name| name.parse().unwrap_or(AskFirst::Always));
-        for field in &mut self.limits {
-            field.typed = form.optional(field.name)?.unwrap_or_default().trim().into();
-        }
-        self.is_sent = true;
-        Ok(self)
+    pub fn sent(self, form: &Params) -> Result<Self, ParamError> {
+        let [per_send, per_24h, approve_above] = self.limits.map(|field| field.sent(form));
+        Ok(Self {
+            ticked: Scopes::among(form.all("scope")) & self.offered,
+            limits: [per_send?, per_24h?, approve_above?],
+            // An unknown value must not pass for an absent one, which may be looser.
+            ask_first: form.optional("ask_first")?.map(|name| name.parse().unwrap_or(AskFirst::Always)),
+            is_sent: true,
+            ..self
+        })
     }
 
     /// What [`Self::sent`] reads.
     pub fn fields(&self) -> Fields {
         let scopes = self.ticked.iter().map(|scope| ("scope", scope.name().into()));
-        let limits = self.limits.iter().map(|field| (field.name, field.typed.chars().take(MAX_TYPED_CHARS).collect()));
-        scopes.chain(limits).chain(self.ask_first.map(|chosen| ("ask_first", chosen.name().into()))).collect()
+        let ask_first = self.ask_first.map(|chosen| ("ask_first", chosen.name().into()));
+        scopes.chain(self.limits.iter().map(AmountField::field)).chain(ask_first).collect()
     }
 
     /// Nothing, if the form must be shown again.
     pub fn choices(&self) -> Option<Choices> {
-        let [per_send, per_24h, approve_above] = self.limits.each_ref().map(|field| self.limit(field).ok());
+        let [per_send, per_24h, approve_above] = self.judged_limits().map(Result::ok);
         let limits = SendLimits { per_send: per_send?, per_24h: per_24h?, approve_above: approve_above? };
         let choices = Choices { scopes: self.ticked, limits, ask_first: self.ask_first };
         (!self.ticked.is_empty() && !self.is_too_loose()).then_some(choices)
@@ -111,13 +103,9 @@ impl ChoicesForm {
     }
 
     pub fn view(&self) -> Value {
-        let [per_send, per_24h, approve_above] = self.limits.each_ref().map(|field| {
-            context! {
-                value => field.typed.clone(),
-                error => self.limit(field).err(),
-                ceiling => field.ceiling.as_ref().map(Ven::to_string),
-            }
-        });
+        let judged = self.judged_limits();
+        let [per_send, per_24h, approve_above] =
+            std::array::from_fn(|n| context! { error => judged[n].as_ref().err(), ..self.limits[n].view() });
         let too_loose = AskFirst::VARIANTS.iter().filter(|option| **option < self.loosest_ask_first);
         context! {
             offered => Serde(self.offered),
@@ -140,24 +128,16 @@ impl ChoicesForm {
         self.ask_first.is_some_and(|chosen| chosen < self.loosest_ask_first)
     }
 
-    /// Blank means no limit of the member's own.
-    fn limit(&self, field: &LimitField) -> Result<Option<Ven>, String> {
-        let amount = Some(&field.typed).filter(|typed| !typed.is_empty()).map(|typed| typed.parse::<Ven>());
-        let amount = amount.transpose().map_err(|rule| format!("This {rule}."))?;
-        // A form without sending has no limit fields.
-        let held = field.held.filter(|_| self.ticked.contains(Scope::VenSend));
-        match (amount, field.ceiling, held) {
-            (Some(amount), Some(ceiling), _) if amount > ceiling => {
-                Err(format!("This service allows at most {ceiling} Ven here."))
-            }
-            (_, _, Some(held)) if amount.is_none_or(|amount| amount > held) => {
+    /// Each limit, or its mistake. Blank means no limit of the member's own.
+    fn judged_limits(&self) -> [Result<Option<Ven>, String>; 3] {
+        // A connection that cannot send has no limit fields.
+        let held = if self.ticked.contains(Scope::VenSend) { self.held } else { SendLimits::default() };
+        let held = [held.per_send, held.per_24h, held.approve_above];
+        std::array::from_fn(|n| match (self.limits[n].amount()?, held[n]) {
+            (amount, Some(held)) if amount.is_none_or(|amount| amount > held) => {
                 Err(format!("This is {held} Ven, and can only be lowered here. To allow more, connect the app again."))
             }
-            _ => Ok(amount),
-        }
+            (amount, _) => Ok(amount),
+        })
     }
-}
-
-fn amounts(limits: SendLimits) -> [Option<Ven>; 3] {
-    [limits.per_send, limits.per_24h, limits.approve_above]
 }

@@ -4,56 +4,49 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::account::HOME;
+use super::action::Shown;
 use super::choices::ChoicesForm;
 use super::notice::{Change, Notice};
-use super::{Page, PageError, Visit, apps, sends, sign_in};
-use crate::actions::Details;
+use super::viewer::Viewer;
+use super::{Page, PageError, Visit, apps, sign_in};
 use crate::auth::narrowing;
 use crate::domain::Time;
-use crate::store::{ActionFilter, Agent, Connection, PageSession, Selection};
+use crate::store::{Connection, Selection};
+
+const MAX_WAITING_SHOWN: usize = 3;
 
 pub async fn show(visit: &Visit) -> Page {
-    let Some(user) = visit.signed_in().await? else { return sign_in::ask(visit, visit.target()) };
+    let Some(viewer) = Viewer::signed_in(visit).await? else { return sign_in::ask(visit, visit.target()) };
     let cx = visit.cx();
     let now = cx.now();
-    let caps = cx.settings.caps;
-    let agents = own_agents(visit, &user).await?;
-
     let mut connections = Vec::new();
     let mut has_mistakes = false;
-    for hubid in [user.principal.hubid].into_iter().chain(agents.iter().map(|agent| agent.hubid)) {
-        let live = cx.store.live_connections(&Selection::Hubid(hubid), now).await?;
-        for connection in live.iter().filter(|connection| connection.serves(&cx.settings.resource, now)) {
-            if is_in_charge(&user, &agents, connection) {
-                let form = form_of(visit, connection)?;
+    for hubid in viewer.hubids() {
+        for connection in cx.store.live_connections(&Selection::Hubid(hubid), now).await? {
+            if connection.serves(&cx.settings.resource, now) && viewer.is_in_charge_of(&connection) {
+                let form = form_of(visit, &connection)?;
                 has_mistakes |= form.has_mistakes();
-                connections.push(view(visit, connection, &agents, &form));
+                connections.push(view(visit, &viewer, &connection, &form));
             }
         }
     }
-    let recent = cx
-        .store
-        .actions(user.principal.hubid, ActionFilter { owner: Some(user.owner), ..Default::default() }, 0, 20)
-        .await?;
-    let used = cx.store.usage(user.principal.hubid, None, None, now).await?.by_hubid;
+    let waiting = viewer.waiting(visit).await?;
+    let in_brief = |action| Ok(Shown::open(visit, action)?.in_brief(visit, &viewer));
     let variables = context! {
-        account => visit.account(&user),
-        allowance => context! {
-            cap => caps.per_24h.in_full(),
-            used => used.in_full(),
-            left => caps.per_24h.less(used).in_full(),
-        },
-        sends => recent.iter().filter(|action| action.send.is_some()).filter_map(|action| Some(sends::view(action, &Details::of(cx, action).ok()?, now))).collect::<Value>(),
+        account => visit.account(&viewer.user),
         connections,
-        ..news(visit, &user).await?
+        waiting_count => waiting.len(),
+        waiting => waiting.into_iter().take(MAX_WAITING_SHOWN).map(in_brief).collect::<Result<Value, PageError>>()?,
+        ..wallet(visit, &viewer).await?,
+        ..news(visit, &viewer).await?
     };
     visit.render_form("connections.html", variables, has_mistakes)
 }
 
 pub async fn change(visit: &Visit) -> Page {
     let cx = visit.cx();
-    let user = visit.poster().await?;
-    let connection = find(visit, &user, visit.params.required("connection")?).await?.ok_or(PageError::NotFound)?;
+    let viewer = Viewer::poster(visit).await?;
+    let connection = find(visit, &viewer, visit.params.required("connection")?).await?.ok_or(PageError::NotFound)?;
     let id = connection.grant.id;
     let change = match visit.params.required("decision")? {
         "save" if connection.serves(&cx.settings.resource, cx.now()) => {
@@ -74,21 +67,9 @@ pub async fn change(visit: &Visit) -> Page {
     visit.go_with(HOME, Notice::Connection(change, id.to_string()))
 }
 
-async fn own_agents(visit: &Visit, user: &PageSession) -> Result<Vec<Agent>, PageError> {
-    if user.principal.is_agent() {
-        return Ok(Vec::new());
-    }
-    Ok(visit.cx().store.agents_owned_by(user.principal.hubid).await?)
-}
-
-fn is_in_charge(user: &PageSession, agents: &[Agent], connection: &Connection) -> bool {
-    connection.grant.owner == user.owner || agents.iter().any(|agent| agent.hubid == connection.grant.principal.hubid)
-}
-
-async fn find(visit: &Visit, user: &PageSession, id: &str) -> Result<Option<Connection>, PageError> {
+async fn find(visit: &Visit, viewer: &Viewer, id: &str) -> Result<Option<Connection>, PageError> {
     let Ok(id) = id.parse() else { return Ok(None) };
-    let agents = own_agents(visit, user).await?;
-    Ok(visit.cx().store.connection(id).await?.filter(|connection| is_in_charge(user, &agents, connection)))
+    Ok(visit.cx().store.connection(id).await?.filter(|connection| viewer.is_in_charge_of(connection)))
 }
 
 /// As it was sent, if this address is that of its mistake. Otherwise as it holds.
@@ -99,21 +80,34 @@ fn form_of(visit: &Visit, connection: &Connection) -> Result<ChoicesForm, PageEr
     Ok(sent.filter(ChoicesForm::has_mistakes).unwrap_or_else(holding))
 }
 
+/// The viewer's own allowance and latest sends.
+async fn wallet(visit: &Visit, viewer: &Viewer) -> Result<Value, PageError> {
+    let cx = visit.cx();
+    let cap = cx.settings.caps.per_24h;
+    let used = cx.store.usage(viewer.hubid(), None, None, cx.now()).await?.by_hubid;
+    let mut sends = Vec::new();
+    for action in cx.store.recent_sends(viewer.hubid(), viewer.filter().owner).await? {
+        let shown = Shown::open(visit, action)?;
+        sends.extend(shown.as_send(visit).map(|send| context! { action => shown.in_brief(visit, viewer), ..send }));
+    }
+    let allowance = context! { cap => cap.in_full(), used => used.in_full(), left => cap.less(used).in_full() };
+    Ok(context! { allowance, sends })
+}
+
 /// What the last form did, and to which app.
-async fn news(visit: &Visit, user: &PageSession) -> Result<Value, PageError> {
+async fn news(visit: &Visit, viewer: &Viewer) -> Result<Value, PageError> {
     let Some(Notice::Connection(change, id)) = &visit.notice else { return Ok(context! {}) };
-    let Some(connection) = find(visit, user, id).await? else { return Ok(context! {}) };
+    let Some(connection) = find(visit, viewer, id).await? else { return Ok(context! {}) };
     Ok(context! { done => Serde(change), done_to => client(&connection) })
 }
 
-fn view(visit: &Visit, connection: &Connection, agents: &[Agent], form: &ChoicesForm) -> Value {
+fn view(visit: &Visit, viewer: &Viewer, connection: &Connection, form: &ChoicesForm) -> Value {
     let grant = &connection.grant;
     let last_used_at = connection.last_used_at.max(visit.oauth().auth.tokens.last_use_here(grant.id));
-    let agent = agents.iter().find(|agent| agent.hubid == grant.principal.hubid);
     context! {
         id => grant.id.to_string(),
         client => client(connection),
-        agent => agent.map(|agent| context! { hubid => agent.hubid, name => agent.name.clone() }),
+        agent => viewer.agent(grant.principal.hubid),
         started_at => connection.started_at.as_ref().map(Time::to_string),
         last_used_at => last_used_at.as_ref().map(Time::to_string),
         choices => form.view(),

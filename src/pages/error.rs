@@ -3,6 +3,7 @@
 use actix_web::http::StatusCode;
 
 use super::notice::Unheeded;
+use crate::actions::DecisionError;
 use crate::auth::limits::Limited;
 use crate::auth::oauth::consent::Closed;
 use crate::auth::oauth::documents::DocumentError;
@@ -134,6 +135,16 @@ impl From<StoreError> for PageError {
     fn from(error: StoreError) -> Self {
         tracing::error!(%error, "the store failed");
         Self::Unavailable
+    }
+}
+
+impl From<DecisionError> for PageError {
+    fn from(error: DecisionError) -> Self {
+        match error {
+            DecisionError::NotFound => Self::NotFound,
+            DecisionError::NotNow(_) => Self::Unavailable,
+            DecisionError::Store(error) => error.into(),
+        }
     }
 }
 

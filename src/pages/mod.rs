@@ -4,8 +4,13 @@
 //! goes along in a signed address (`forms`), and what happened in a cookie that is read once (`notice`).
 
 mod account;
+mod action;
 mod activate;
+mod activity;
 mod agent_key;
+mod allowed;
+mod amount;
+mod approval;
 mod approvals;
 mod apps;
 mod callback;
@@ -13,17 +18,19 @@ mod choices;
 mod connections;
 mod consent;
 mod cookies;
+mod directory;
 mod error;
 mod forms;
 mod home;
+mod names;
 mod notice;
 mod routes;
 mod safeguards;
-mod sends;
 mod serve;
 mod sign_in;
 mod state;
 mod templates;
+mod viewer;
 mod visit;
 
 pub use state::Pages;

@@ -1,9 +1,16 @@
 //! What a form's handler has to tell the page that follows. It rides in a cookie, so no link can claim it and no
 //! reload repeats it.
 
+use std::collections::BTreeMap;
+
 use actix_web::http::StatusCode;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
+
+use crate::domain::Ven;
+
+/// A cookie holds 4 KiB at most.
+const MAX_TEXT_CHARS: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,8 +20,13 @@ pub enum Notice {
     WrongCode,
     /// What became of the connection with this id.
     Connection(Change, String),
-    /// The form changed nothing. No template can leave this one out.
+    List(ListChange),
+    /// How many of the actions that were decided together are in each state.
+    Decided(BTreeMap<String, usize>),
+    /// The form changed nothing. No template can leave this one out, or the next.
     Unheeded(Unheeded),
+    /// Why an approval could not be made just now.
+    Postponed(String),
 }
 
 /// Why the agent key must be given again.
@@ -54,17 +66,68 @@ pub enum Unheeded {
     NoButton,
     /// A key came with the HubID button. A password manager may have filled it in unseen.
     KeyAndMember,
-    DeviceHasHeard,
+    NothingTicked,
+    TooLate,
     DeviceNeedsSignIn,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum ListChange {
+    Added {
+        count: usize,
+    },
+    Saved {
+        names: String,
+        per_24h: String,
+    },
+    Unchanged {
+        names: String,
+        per_24h: String,
+    },
+    Removed {
+        names: String,
+    },
+    /// The form was about someone who is not on the list.
+    Absent,
+}
+
+impl ListChange {
+    pub fn saved(names: impl Iterator<Item = String>, per_24h: Ven, is_change: bool) -> Self {
+        let per_24h = per_24h.in_full();
+        match joined(names) {
+            Some(names) if is_change => Self::Saved { names, per_24h },
+            Some(names) => Self::Unchanged { names, per_24h },
+            None => Self::Absent,
+        }
+    }
+
+    pub fn removed(names: impl Iterator<Item = String>) -> Self {
+        joined(names).map_or(Self::Absent, |names| Self::Removed { names })
+    }
+}
+
+fn joined(names: impl Iterator<Item = String>) -> Option<String> {
+    names.reduce(|all, name| format!("{all}, {name}")).map(|all| shortened(&all))
+}
+
+fn shortened(text: &str) -> String {
+    text.chars().take(MAX_TEXT_CHARS).collect()
+}
+
 impl Notice {
+    pub fn postponed(cause: &str) -> Self {
+        Self::Postponed(shortened(cause))
+    }
+
     /// That of the page which shows it.
     pub fn status(&self) -> StatusCode {
         match self {
             Self::Key(KeyProblem::Outage) | Self::Member(MemberProblem::Outage) => StatusCode::SERVICE_UNAVAILABLE,
             Self::Key(_) | Self::Member(_) | Self::WrongCode => StatusCode::BAD_REQUEST,
-            Self::Connection(..) | Self::Unheeded(_) => StatusCode::OK,
+            Self::Connection(..) | Self::List(_) | Self::Decided(_) | Self::Unheeded(_) | Self::Postponed(_) => {
+                StatusCode::OK
+            }
         }
     }
 

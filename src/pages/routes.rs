@@ -7,7 +7,10 @@ use actix_web::{HttpResponse, Route, guard};
 
 use super::account::HOME;
 use super::serve::serve;
-use super::{Page, PageError, Pages, Visit, activate, approvals, callback, connections, consent, home, sign_in};
+use super::{
+    Page, PageError, Pages, Visit, activate, activity, allowed, approval, approvals, callback, connections, consent,
+    home, sign_in,
+};
 
 impl Pages {
     pub fn routes(self: &Arc<Self>, app: &mut ServiceConfig) {
@@ -25,8 +28,13 @@ impl Pages {
             .route("/sign-out", post(self.page(sign_in::sign_out)))
             .route("/connections", get(self.page(connections::show)))
             .route("/connections", post(self.page(connections::change)))
-            .route("/approvals/{id}", get(self.page(approvals::show)))
-            .route("/approvals/{id}", post(self.page(approvals::decide)))
+            .route(approvals::PATH, get(self.page(approvals::show)))
+            .route(approvals::PATH, post(self.page(approvals::decide)))
+            .route("/approvals/{id}", get(self.page(approval::show)))
+            .route("/approvals/{id}", post(self.page(approval::decide)))
+            .route("/allowed", get(self.page(allowed::show)))
+            .route("/allowed", post(self.page(allowed::change)))
+            .route("/activity", get(self.page(activity::show)))
             .default_service(self.page(async |_| Err(PageError::NotFound)));
         if self.oauth.cx.settings.features.device_flow {
             app.route("/activate", get(self.page(activate::show)))

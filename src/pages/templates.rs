@@ -7,11 +7,12 @@ use std::path::Path;
 use anyhow::{Context, anyhow, bail};
 use bytes::Bytes;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, Value};
+use minijinja::{Environment, Output, State, UndefinedBehavior, Value, escape_formatter};
 
 use super::safeguards::WARNING_TEMPLATE;
 use crate::cards::Cards;
 use crate::config::Settings;
+use crate::domain::text::{Piece, pieces};
 
 const STYLESHEET: &str = "style.css";
 /// Invented values for the pages' variables, with which every template is tried at the start.
@@ -22,17 +23,25 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[(&str, &str)] = &built_in![
+    "actions.html",
     "activate.html",
     "activate_confirm.html",
+    "activity.html",
+    "allowed.html",
     "approval.html",
+    "approval_other.html",
+    "approvals.html",
     "ask_first.html",
     "choices.html",
     "connections.html",
     "consent.html",
+    "deciding.html",
     "error.html",
     "home.html",
     "layout.html",
+    "navigation.html",
     "parts.html",
+    "people.html",
     "sign_in.html",
     "sends.html",
     "style.css",
@@ -55,6 +64,7 @@ impl Templates {
         let stylesheet = sources.remove(STYLESHEET).unwrap_or_default().into();
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Chainable);
+        environment.set_formatter(write_visibly);
         environment.add_filter("when", when);
         environment.add_global("brand", settings.brand_name.clone());
         environment.add_global("mcp_url", settings.resource.clone());
@@ -99,6 +109,15 @@ fn broken(error: minijinja::Error) -> anyhow::Error {
     let cause: &minijinja::Error = causes.last().unwrap_or(&error);
     let (name, line) = (cause.name().unwrap_or("?"), cause.line().unwrap_or(1));
     anyhow!("the template {name} is broken at line {line}: {}: {}", cause.kind(), cause.detail().unwrap_or("no detail"))
+}
+
+/// Spells out each invisible character, so that no template shows less than a text holds.
+fn write_visibly(output: &mut Output, state: &mut State, value: &Value) -> Result<(), minijinja::Error> {
+    let Some(text) = value.as_str().filter(|_| !value.is_safe()) else { return escape_formatter(output, state, value) };
+    pieces(text).try_for_each(|piece| match piece {
+        Piece::Visible(text) => escape_formatter(output, state, &text.into()),
+        Piece::Invisible(c) => escape_formatter(output, state, &format!("⟦U+{:04X}⟧", u32::from(c)).into()),
+    })
 }
 
 /// `2027-01-15T08:00:00.000Z` as `15 Jan 2027, 08:00 UTC`.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use actix_web::http::{Method, StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse};
+use minijinja::Value;
 use minijinja::value::Serde;
-use minijinja::{Value, context};
 
 use super::cookies::Cookies;
 use super::error::PageError;
@@ -78,8 +78,8 @@ impl Visit {
     }
 
     pub fn render_as(&self, status: StatusCode, template: &str, variables: Value) -> Page {
-        if let Some(Notice::Unheeded(why)) = self.notice {
-            self.warning(context! { unheeded => Serde(why) })?;
+        if let Some(notice @ (Notice::Unheeded(_) | Notice::Postponed(_))) = &self.notice {
+            self.warning(Serde(notice).into())?;
         }
         let warnings = self.warnings.take();
         let html = self.pages.templates.render(template, variables).map_err(PageError::Broken)?;

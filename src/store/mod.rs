@@ -33,6 +33,7 @@ macro_rules! select_actions {
 }
 
 mod actions;
+mod activity;
 mod agents;
 mod allowed;
 mod audit;

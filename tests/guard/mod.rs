@@ -5,4 +5,5 @@ mod audiences;
 mod fixture;
 mod holds;
 mod listing;
+mod pages;
 mod races;
