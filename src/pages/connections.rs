@@ -1,6 +1,6 @@
 //! `/connections`: what is connected, and the way to narrow or revoke it. An owner also sees their agents'.
 
-use minijinja::value::Serde;
+use minijinja::value::{Serde, merge_maps};
 use minijinja::{Value, context};
 
 use super::account::HOME;
@@ -37,9 +37,8 @@ pub async fn show(visit: &Visit) -> Page {
         connections,
         waiting_count => waiting.len(),
         waiting => waiting.into_iter().take(MAX_WAITING_SHOWN).map(in_brief).collect::<Result<Value, PageError>>()?,
-        ..wallet(visit, &viewer).await?,
-        ..news(visit, &viewer).await?
     };
+    let variables = merge_maps([variables, wallet(visit, &viewer).await?, news(visit, &viewer).await?]);
     visit.render_form("connections.html", variables, has_mistakes)
 }
 

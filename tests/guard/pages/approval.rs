@@ -11,7 +11,7 @@ async fn a_send_shows_who_asks_whom_it_pays_and_why_it_waits() {
     let mut scene = Scene::start().await;
     let url = scene.held("ven_send", payment(CLEO, 12.5, "Lunch")).await;
     let page = scene.open(&url).await;
-    let cleo = scene.app.call("hubid_get_user", json!({ "user_id": CLEO })).await.assert_ok();
+    let cleo = scene.app.call("hubid_get_profile", json!({ "user_id": CLEO })).await.assert_ok();
     page.assert_shows(&[
         "12.50 Ven",
         "Cleo Fennelgate",

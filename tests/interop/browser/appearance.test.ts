@@ -10,9 +10,10 @@ import type { Page } from "playwright-core";
 import { App } from "../support/app.ts";
 import { button, newTab, sees } from "../support/browser.ts";
 import { startDemo } from "../support/demo.ts";
-import { ALLOW, BRAM, signInAt, typeAgentKey } from "../support/member.ts";
+import { ALLOW, BRAM, CLEO, signInAt, typeAgentKey } from "../support/member.ts";
 
 const HOSTILE = `<img src=//example.invalid/x>"'\u202eevil ${"W".repeat(50)}`;
+const [STRANGER, NAMESAKE] = [106, 107];
 const VIEWS = [
   [1024, "light"],
   [1024, "dark"],
@@ -48,9 +49,10 @@ async function inspect(t: TestContext, page: Page, name: string, text: string) {
 }
 
 /** The demo's HubID always answers, so a lost reply is written into the ledger. */
-function loseTheReplyTo(purpose: string) {
+function loseTheReplyTo(approvalUrl: string) {
   const database = new DatabaseSync(path.join(demo.folder, "demo.db"), { timeout: 5000 });
-  database.prepare("UPDATE writes SET state = 'unknown', result = NULL WHERE purpose = ?").run(purpose);
+  const lose = "UPDATE actions SET state = 'unknown', ends_at = 0, next_check_at = 9000000000000000 WHERE id = ?";
+  database.prepare(lose).run(path.basename(approvalUrl));
   database.close();
 }
 
@@ -102,42 +104,91 @@ test("the device pages", async (t) => {
   await inspect(t, page, "device-allowed", "The device is allowed");
 });
 
-test("connections and approvals", async (t) => {
+test("the guardian's pages", async (t) => {
   const page = await newTab();
+  const open = async (target: string, name: string, text: string) => {
+    await page.goto(new URL(target, demo.url).href);
+    await inspect(t, page, name, text);
+  };
   await signInAt(page, `${demo.url}/connections`);
   await inspect(t, page, "connections-empty", "No app is connected");
+  await open("/approvals", "approvals-empty", "Nothing is waiting");
+  await open("/activity", "activity-empty", "Nothing yet");
+  await open("/allowed", "allowed-empty", "Nobody yet");
 
-  const [app, hostile] = [await App.create(demo, "Tide Planner"), await App.register(demo, HOSTILE)];
-  const [tokens, hostileTokens] = [
-    await app.connect(page, { sendVen: true }),
-    await hostile.connect(page, { sendVen: true }),
-  ];
-  for (const amount of [1, 2, 3]) await app.send(tokens, amount / 10, "Postage");
-  await app.send(tokens, 12.5, "Lunch at the tea shop");
-  await app.send(tokens, 30, "Seed packets");
-  loseTheReplyTo("Seed packets");
-  const usual = await app.send(tokens, 75, "Chart for the regatta");
-  const odd = await hostile.send(hostileTokens, 99.99, HOSTILE, { to_email: `${"w".repeat(60)}@example.invalid` });
+  const app = await App.create(demo, "Tide Planner");
+  const hostile = await App.register(demo, HOSTILE);
+  const tokens = await app.connect(page, { sendVen: true });
+  const hostileTokens = await hostile.connect(page, { sendVen: true });
 
-  await page.goto(usual.approvalUrl);
-  await inspect(t, page, "approval", "Approve this send?");
-  await page.goto(odd.approvalUrl);
-  await inspect(t, page, "approval-hostile", "letter by letter");
+  const lunch = await app.send(tokens, 12.5, "Lunch at the tea shop");
+  await open(lunch.approvalUrl, "approval", "Approve this send?");
+  await page.getByLabel("Most without asking").fill("1,000");
+  await button(page, "Send, and let").click();
+  await inspect(t, page, "approval-bad-amount", "thousands or decimals");
+  await page.getByLabel("Most without asking").fill("20");
+  await button(page, "Send, and let").click();
+  await inspect(t, page, "approval-sent", "The Ven has left your wallet");
+  await app.send(tokens, 2, "Postage");
+  await app.send(tokens, 250, "A new mast");
+  await app.call(tokens, "messages_send", { recipients: [CLEO.id], content: "Thank you for lunch. Same time next week?" });
+
+  const seeds = await app.send(tokens, 30, "Seed packets");
+  loseTheReplyTo(seeds.approvalUrl);
+  await open(seeds.approvalUrl, "approval-unknown", "Did it go through?");
+  const fee = await app.send(tokens, 40, "Membership fee", { to_user_id: NAMESAKE });
+  await open(fee.approvalUrl, "approval-namesake", "has the same name");
+  const invitation = { recipients: [102, 104, STRANGER], subject: "Regatta", content: "We sail at ten.\n\nBring oars." };
+  await open(await app.held(tokens, "messages_send", invitation), "approval-message", "Bring oars");
+  await open(await app.held(tokens, "hubid_set_status", { message: "At sea" }), "approval-status", "strangers will");
+  await button(page, "Approve, and let").click();
+  await sees(page, "It has been done");
+  const post = { hub_id: 11, message: `${HOSTILE} Z${"\u0351".repeat(80)} \u{e0041}\u200b`.repeat(4) };
+  await open(await hostile.held(hostileTokens, "hubs_post_discussion", post), "approval-hidden", "hidden characters");
+  const address = { to_email: `${"w".repeat(60)}@example.invalid` };
+  const odd = await hostile.send(hostileTokens, 99.99, HOSTILE.replace("\u202e", ""), address);
+  await open(odd.approvalUrl, "approval-hostile", "letter by letter");
   await button(page, "Deny").click();
   await inspect(t, page, "approval-denied", "You denied it");
+  await app.held({ access_token: demo.agentToken }, "messages_send", { recipients: [STRANGER], content: "Hello" });
 
-  await page.goto(`${demo.url}/connections`);
-  await inspect(t, page, "connections", "may have gone through");
-  await page.getByText("Allow less").last().click();
-  await page.getByLabel("Most in 24 hours").last().fill("lots");
+  await open("/approvals", "approvals", "Acting as");
+  await open("/activity", "activity", "Same time next week");
+  await open("/allowed", "allowed", "18.00 left");
+  await page.getByText(`Change: ${CLEO.name}`).click();
+  await page.getByLabel("Most without asking").fill("lots");
+  await page.keyboard.press("Enter");
+  await inspect(t, page, "allowed-bad-amount", "must be an amount");
+
+  await open("/connections", "connections", "may have gone through");
+  await page.getByText("Allow less").first().click();
+  await page.getByLabel("Most in 24 hours").first().fill("lots");
   await page.keyboard.press("Enter");
   await inspect(t, page, "connections-bad-limit", "Check the limit");
-
-  await page.goto(usual.approvalUrl);
-  await button(page, "Send 75.00 Ven").click();
-  await inspect(t, page, "approval-sent", "The Ven has left your wallet");
-  await page.goto(`${demo.url}/connections`);
   await page.context().clearCookies({ name: "hub-mcp-session" });
   await button(page, "Revoke access").first().click();
   await inspect(t, page, "signed-out", "Your sign-in had ended");
+});
+
+test("the guardian's pages with hundreds of rows", async (t) => {
+  const large = await startDemo({}, ["--large"]);
+  const page = await newTab();
+  const app = await App.create(large, "Tide Planner");
+  const tokens = await app.connect(page);
+  await signInAt(page, `${large.url}/allowed`);
+  await page.getByRole("link", { name: "Tick all" }).click();
+  await inspect(t, page, "allowed-many-friends", "Nobody yet");
+  await app.held(tokens, "messages_reply", { thread_id: 81, content: "Count me in." });
+  await page.goto(`${large.url}/approvals`);
+  await page.getByRole("link", { name: "Open it alone" }).click();
+  await inspect(t, page, "approval-many-people", "Count me in.");
+
+  await page.goto(`${large.url}/allowed`);
+  await page.getByRole("link", { name: "Tick all" }).click();
+  await button(page, "Add what is ticked").first().click();
+  await inspect(t, page, "allowed-many", "added to the list");
+  for (let n = 0; n < 200; n++) await app.call(tokens, "messages_send", { recipients: [CLEO.id], content: `Note ${n}` });
+  await page.goto(`${large.url}/activity`);
+  await page.getByRole("link", { name: "Older" }).click();
+  await inspect(t, page, "activity-many", "51 to 100 of 201");
 });

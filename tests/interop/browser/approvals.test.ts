@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { App } from "../support/app.ts";
-import { button, clickTwice, newTab, sees, tabTo } from "../support/browser.ts";
+import { button, clickTwice, goBack, newTab, sees, tabTo } from "../support/browser.ts";
 import { startDemo } from "../support/demo.ts";
 import { BRAM, CLEO, chooseAtHubid, signInAt } from "../support/member.ts";
 
@@ -39,6 +39,7 @@ test("a send that was denied in one tab cannot be approved in another", async ()
   await button(page, "Deny").click();
   await sees(page, "You denied it");
   await button(other, "Send 60.00 Ven").click();
+  await sees(other, "too late");
   await sees(other, "You denied it");
   assert.match(await send.again(), /denied/);
   assert.equal(await transfers("Sailcloth"), 0);
@@ -68,3 +69,66 @@ test("another member who follows the link finds nothing, sees who they are, and 
   await chooseAtHubid(page);
   await sees(page, "Compass");
 });
+
+test("Enter in the amount decides nothing, and one visit allows a person from then on", async () => {
+  const server = await startDemo();
+  const planner = await App.register(server);
+  const page = await newTab({ javaScriptEnabled: false });
+  const granted = await planner.connect(page, { sendVen: true });
+  const send = await planner.send(granted, 5, "Lunch");
+  await signInAt(page, send.approvalUrl);
+  await page.getByLabel("Most without asking").fill("20");
+  await page.keyboard.press("Enter");
+  assert.match(await send.again(), /pending_approval/);
+  await button(page, `Send, and let my apps write to ${CLEO.name}`).click();
+  await sees(page, "On the allowed list, 20.00 Ven");
+  assert.match((await planner.send(granted, 20, "Dinner")).text, /"sent"/);
+});
+
+for (const pageCache of [false, true]) {
+  const cache = `with the page cache ${pageCache ? "on" : "off"}`;
+
+  test(`after Back, no tick moves to another action and nothing is sent twice, ${cache}`, async () => {
+    const server = await startDemo();
+    const planner = await App.register(server);
+    const page = await newTab({ pageCache });
+    const granted = await planner.connect(page, { sendVen: true });
+    const first = await planner.send(granted, 1, "First");
+    const second = await planner.send(granted, 2, "Second");
+    await signInAt(page, `${server.url}/approvals`);
+    await page.getByLabel("Send 1.00 Ven").check();
+    await clickTwice(page, "Approve what is ticked");
+    await sees(page, "1 done");
+    await goBack(page);
+    await sees(page, "Second");
+    assert.equal(await page.getByLabel("Send 2.00 Ven").isChecked(), false);
+    await button(page, "Approve what is ticked").click();
+    await page.getByText(/1 done|Nothing was ticked/).waitFor();
+    assert.match(await first.again(), /"status":"sent"/);
+    assert.match(await second.again(), /pending_approval/);
+  });
+
+  test(`friends are added at once, and a stale tab cannot bring back one who was removed, ${cache}`, async () => {
+    const server = await startDemo();
+    const page = await newTab({ pageCache });
+    await signInAt(page, `${server.url}/allowed`);
+    await page.getByRole("link", { name: "Tick all" }).click();
+    await button(page, "Add what is ticked").click();
+    await sees(page, "added to the list");
+    const stale = await page.context().newPage();
+    await stale.goto(`${server.url}/allowed`);
+
+    await page.getByText(`Change: ${CLEO.name}`).click();
+    await button(page, "Remove from the list").click();
+    await sees(page, `${CLEO.name} (HubID ${CLEO.id}) is off the list`);
+    await page.reload();
+    assert.equal(await page.getByText("is off the list").count(), 0);
+    await goBack(page);
+    await sees(page, "Allowed list");
+
+    await stale.getByText(`Change: ${CLEO.name}`).click();
+    await stale.getByLabel("Most without asking").filter({ visible: true }).fill("50");
+    await stale.keyboard.press("Enter");
+    await sees(stale, "That is not on the list");
+  });
+}

@@ -6,7 +6,7 @@ import { startDemo } from "../support/demo.ts";
 import { signInAt, typeAgentKey } from "../support/member.ts";
 
 async function connected() {
-  const [demo, page] = [await startDemo(), await newTab()];
+  const [demo, page] = [await startDemo({ ask_first: "never" }), await newTab()];
   const app = await App.register(demo);
   const tokens = await app.connect(page, { sendVen: true });
   await signInAt(page, `${demo.url}/connections`);

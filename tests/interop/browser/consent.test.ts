@@ -5,7 +5,7 @@ import { button, clickTwice, newTab, sees, tabTo } from "../support/browser.ts";
 import { startDemo } from "../support/demo.ts";
 import { ADA, ALLOW, BRAM, backAtTheApp, chooseAtHubid, typeAgentKey } from "../support/member.ts";
 
-const demo = await startDemo();
+const demo = await startDemo({ ask_first: "never" });
 const app = await App.register(demo);
 
 async function atConsent(options?: Parameters<typeof newTab>[0]) {

@@ -86,9 +86,18 @@ export class App {
     const args = { ...to, amount, purpose, idempotency_key: randomUUID() };
     const again = () => this.call(tokens, "ven_send", args);
     const text = await again();
-    return { text, again, approvalUrl: /http:[^"\s]+\/approvals\/[\w-]+/.exec(text)?.[0] ?? "" };
+    return { text, again, approvalUrl: approvalUrlIn(text) };
+  }
+
+  /** Makes a call that must be held, and gives the address of its page. */
+  async held(tokens: Tokens, name: string, args: object): Promise<string> {
+    const text = await this.call(tokens, name, args);
+    assert.match(text, /pending_approval/);
+    return approvalUrlIn(text);
   }
 }
+
+const approvalUrlIn = (text: string) => /http:[^"\s]+\/approvals\/[\w-]+/.exec(text)?.[0] ?? "";
 
 export interface Tokens {
   access_token: string;
