@@ -75,9 +75,9 @@ pub async fn in_full(visit: &Visit, viewer: &Viewer, actions: &[Shown]) -> Resul
         by_hubid.entry(shown.action.principal.hubid).or_default().push((&shown.action, &shown.details));
     }
     let learning = by_hubid.iter().map(|(hubid, actions)| Knowledge::gather(visit, viewer, *hubid, actions));
-    let knowledge: BTreeMap<_, _> = by_hubid.keys().zip(try_join_all(learning).await?).collect();
+    let knowledge: BTreeMap<_, _> = by_hubid.keys().copied().zip(try_join_all(learning).await?).collect();
 
-    let describe = |shown: &Shown| {
+    let describe = |shown: &Shown| -> Result<Value, PageError> {
         let Shown { action, details } = shown;
         let knowledge = &knowledge[&action.principal.hubid];
         let mut warnings = Vec::new();

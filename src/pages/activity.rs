@@ -8,7 +8,7 @@ use super::action::Shown;
 use super::viewer::Viewer;
 use super::{Page, PageError, Visit, apps, sign_in};
 use crate::domain::{DAY, Id};
-use crate::store::ActionFilter;
+use crate::store::{Action, ActionFilter};
 
 const PAGE_SIZE: usize = 50;
 
@@ -18,7 +18,7 @@ pub async fn show(visit: &Visit) -> Page {
     let all = ActionFilter { connection: id_in(visit, "app")?, ..viewer.filter() };
     let page = ActionFilter { before: id_in(visit, "before")?, ..all };
 
-    let mut actions = Vec::new();
+    let mut actions: Vec<Action> = Vec::new();
     let mut apps = Vec::new();
     let mut total = 0;
     let mut from_here = 0;

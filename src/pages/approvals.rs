@@ -54,7 +54,7 @@ pub async fn decide(visit: &Visit) -> Page {
         _ => return Err(PageError::ForeignForm),
     }
 
-    let mut counts = BTreeMap::new();
+    let mut counts = BTreeMap::<String, usize>::new();
     for id in ids {
         let status = guardian.action(&cx.store, id).await?.state_at(cx.now()).name();
         *counts.entry(status.into()).or_default() += 1;
@@ -65,7 +65,7 @@ pub async fn decide(visit: &Visit) -> Page {
 /// One that fails stays as it was, and does not stop the others.
 async fn approve_each(visit: &Visit, guardian: Guardian, ids: BTreeSet<Id>) {
     let gateway = visit.pages.gateway.clone();
-    let approving = visit.cx().spawn_tracked(async move {
+    let approving = actix_web::rt::spawn(async move {
         for id in ids {
             if let Err(error @ (DecisionError::NotNow(_) | DecisionError::Store(_))) =
                 gateway.approve(guardian, id, Allow::default()).await

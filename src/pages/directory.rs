@@ -84,8 +84,9 @@ impl<'a> Directory<'a> {
         ids: impl IntoIterator<Item = i64>,
         request: impl Fn(i64) -> Option<Request<T>>,
     ) -> HashMap<i64, T> {
-        let found = stream::iter(ids).map(async |id| Some((id, self.read(request(id)?).await?)));
-        found.buffer_unordered(MAX_AT_ONCE).filter_map(async |found| found).collect().await
+        let requests = ids.into_iter().filter_map(|id| Some((id, request(id)?)));
+        let found = stream::iter(requests).map(|(id, request)| async move { Some((id, self.read(request).await?)) });
+        found.buffer_unordered(MAX_AT_ONCE).filter_map(std::future::ready).collect().await
     }
 
     /// Once a page has given the list's length, the others are read side by side.
@@ -95,15 +96,21 @@ impl<'a> Directory<'a> {
         id: fn(&T) -> Option<i64>,
     ) -> Partial<T> {
         let mut items = HashMap::new();
-        let mut offsets = vec![0];
+        let mut offsets = vec![0_usize];
         let is_complete = 'reading: loop {
             let known = items.len();
-            let read = async |offset| Some((offset, self.read(request(Paging::at(offset, PAGE_SIZE))).await?));
-            let mut pages = stream::iter(offsets).map(read).buffered(MAX_AT_ONCE);
-            let (mut end, mut step, mut total) = (0, 0, None);
-            while let Some(page) = pages.next().await {
-                let Some((offset, page)) = page else { break 'reading false };
-                (end, step, total) = (offset + page.received, page.received, page.counts.total);
+            let requests = offsets.into_iter().map(|offset| (offset, request(Paging::at(offset, PAGE_SIZE))));
+            let pages =
+                stream::iter(requests).map(|(offset, request)| async move { (offset, self.read(request).await) });
+            let mut pages = pages.buffered(MAX_AT_ONCE);
+            let mut end = 0;
+            let mut step = 0;
+            let mut total = None;
+            while let Some((offset, page)) = pages.next().await {
+                let Some(page) = page else { break 'reading false };
+                step = page.received;
+                end = offset + step;
+                total = page.counts.total;
                 items.extend(page.items.into_iter().filter_map(|item| Some((id(&item)?, item))));
             }
             let is_stuck = items.len() == known;

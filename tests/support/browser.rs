@@ -89,7 +89,7 @@ pub struct Form {
     pub action: String,
     /// What it would send.
     pub fields: Vec<(String, String)>,
-    /// Its scope checkboxes, ticked or not.
+    /// Its checkboxes, ticked or not.
     pub offered: Vec<String>,
 }
 
@@ -102,7 +102,7 @@ impl Form {
             (input.attr("name").unwrap().to_owned(), input.attr("value").unwrap_or_default().to_owned())
         };
         let is_box = |input: &ElementRef| matches!(input.attr("type"), Some("checkbox" | "radio"));
-        let is_scope = |input: &ElementRef| input.attr("name") == Some("scope");
+        let is_checkbox = |input: &ElementRef| input.attr("type") == Some("checkbox");
         let read = |form: ElementRef| Self {
             action: form.attr("action").unwrap().into(),
             fields: form
@@ -110,7 +110,7 @@ impl Form {
                 .filter(|input| !is_box(input) || input.attr("checked").is_some())
                 .map(pair)
                 .collect(),
-            offered: form.select(&inputs).filter(is_scope).map(|input| pair(input).1).collect(),
+            offered: form.select(&inputs).filter(is_checkbox).map(|input| pair(input).1).collect(),
         };
         html.select(&forms).map(read).filter(|form| form.action.starts_with(action)).collect()
     }

@@ -67,9 +67,9 @@ impl Knowledge {
         let directory = Directory::open(visit, viewer, hubid, PATIENCE).await?;
         let friends = async { if people.is_empty() { None } else { Some(directory.friends().await) } };
         let paid = async {
-            let mut paid = HashSet::new();
+            let mut paid = HashSet::<HubId>::new();
             for id in &people {
-                paid.extend(cx.store.has_paid(hubid, *id).await?.then_some(id));
+                paid.extend(cx.store.has_paid(hubid, *id).await?.then_some(*id));
             }
             Ok::<_, PageError>(paid)
         };

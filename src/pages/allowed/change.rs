@@ -22,7 +22,11 @@ pub async fn change(visit: &Visit) -> Page {
         _ if subjects.is_empty() => return visit.go_with(&form.target(), Notice::Unheeded(Unheeded::NothingTicked)),
         ("add", Ok(per_24h)) => {
             let candidates = form.candidates(visit, &viewer).await?;
-            let add = |&subject| Edit::Add { subject, name: candidates.name_of(subject).map(String::from), per_24h };
+            let add = |&subject: &Subject| Edit::Add {
+                subject,
+                name: candidates.name_of(subject).map(String::from),
+                per_24h,
+            };
             (subjects.iter().map(add).collect(), ListChange::Added { count: subjects.len() })
         }
         ("save", Ok(per_24h)) => saving(&chosen, per_24h.unwrap_or_default()),

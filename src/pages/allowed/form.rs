@@ -73,7 +73,9 @@ impl ListForm {
 
     /// The address that shows the posted form again.
     pub fn target_showing(&self, visit: &Visit, allowance: &AmountField) -> String {
-        let posted = |name| visit.params.all(name).map(move |value| (name, value.chars().take(20).collect()));
+        let posted = |name: &'static str| {
+            visit.params.all(name).map(move |value| (name, value.chars().take(20).collect::<String>()))
+        };
         let ticks = posted("hub").chain(posted("person")).take(MAX_CARRIED_IDS);
         self.signed_target(visit, posted("decision").take(1).chain(ticks).chain([allowance.field()]).collect())
     }
@@ -102,7 +104,7 @@ impl Draft {
 
     pub fn sent(visit: &Visit) -> Result<Self, PageError> {
         let params = &visit.params;
-        let ids = |name| params.all(name).filter_map(|id| id.parse().ok()).filter(|id| *id > 0);
+        let ids = |name| params.all(name).filter_map(|id| id.parse::<i64>().ok()).filter(|id| *id > 0);
         let status_line = params.optional("status_line")?.map(|_| Subject::StatusLine);
         Ok(Self {
             subjects: ids("person")

@@ -3,10 +3,8 @@
 use hub_mcp::sandbox::Person;
 use serde_json::{Value, json};
 
+pub use crate::guard::fixture::{BRAM, CLEO, message};
 use crate::support::{Browser, Connection, Form, Reply, World};
-
-pub const BRAM: u64 = 102;
-pub const CLEO: u64 = 103;
 
 pub struct Scene {
     pub world: World,
@@ -66,10 +64,6 @@ pub fn id_in(url: &str) -> &str {
 /// The purpose is also the key.
 pub fn payment(to: u64, amount: f64, purpose: &str) -> Value {
     json!({ "to_user_id": to, "amount": amount, "purpose": purpose, "idempotency_key": purpose })
-}
-
-pub fn message(to: &[u64], content: &str) -> Value {
-    json!({ "recipients": to, "content": content })
 }
 
 impl Reply {
