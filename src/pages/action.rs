@@ -12,7 +12,7 @@ use minijinja::{Value, context};
 use super::viewer::Viewer;
 use super::{PageError, Visit, apps};
 use crate::actions::Details;
-use crate::domain::{ActionState, HubId, Party};
+use crate::domain::{ActionState, Cancellation, HubId, Party};
 use crate::store::Action;
 use audience::Knowledge;
 
@@ -26,6 +26,14 @@ impl Shown {
         Ok(Self { details: Details::of(visit.cx(), &action)?, action })
     }
 
+    /// Every template says of a cancelled action that nothing left, which a restore from a backup cannot promise.
+    fn status(&self, visit: &Visit) -> &'static str {
+        match self.action.cancellation {
+            Some(Cancellation::Restored) => ActionState::Unknown.name(),
+            _ => self.action.status_at(visit.cx().now()),
+        }
+    }
+
     /// Asks nothing of HubID.
     pub fn in_brief(&self, visit: &Visit, viewer: &Viewer) -> Value {
         let Self { action, details } = self;
@@ -33,7 +41,7 @@ impl Shown {
         context! {
             id => action.id.to_string(),
             tool => action.tool.clone(),
-            status => action.status_at(visit.cx().now()),
+            status => self.status(visit),
             summary => details.summary.clone(),
             preposition => details.preposition.clone(),
             amount => details.transfer.as_ref().map(|transfer| transfer.amount.in_full()),
@@ -56,7 +64,7 @@ impl Shown {
         let recipient = details.recipient();
         Some(context! {
             id => action.id.to_string(),
-            status => action.status_at(visit.cx().now()),
+            status => self.status(visit),
             amount => transfer.amount.in_full(),
             to_hubid => recipient.and_then(Party::hubid),
             to_email => recipient.filter(|party| party.hubid().is_none()).and_then(Party::address),

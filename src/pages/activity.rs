@@ -47,7 +47,7 @@ pub async fn show(visit: &Visit) -> Page {
         total,
         skipped => total - from_here,
         older_than,
-        retention_days => cx.settings.retention.as_secs() / DAY.as_secs(),
+        retention_days => cx.settings.lifetimes.retention.as_secs() / DAY.as_secs(),
         ..viewer.variables(visit).await?
     };
     visit.render("activity.html", variables)
