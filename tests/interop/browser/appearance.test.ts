@@ -131,14 +131,21 @@ test("the guardian's pages", async (t) => {
   await inspect(t, page, "approval-sent", "The Ven has left your wallet");
   await app.send(tokens, 2, "Postage");
   await app.send(tokens, 250, "A new mast");
-  await app.call(tokens, "messages_send", { recipients: [CLEO.id], content: "Thank you for lunch. Same time next week?" });
+  await app.call(tokens, "messages_send", {
+    recipients: [CLEO.id],
+    content: "Thank you for lunch. Same time next week?",
+  });
 
   const seeds = await app.send(tokens, 30, "Seed packets");
   loseTheReplyTo(seeds.approvalUrl);
   await open(seeds.approvalUrl, "approval-unknown", "Did it go through?");
   const fee = await app.send(tokens, 40, "Membership fee", { to_user_id: NAMESAKE });
   await open(fee.approvalUrl, "approval-namesake", "has the same name");
-  const invitation = { recipients: [102, 104, STRANGER], subject: "Regatta", content: "We sail at ten.\n\nBring oars." };
+  const invitation = {
+    recipients: [102, 104, STRANGER],
+    subject: "Regatta",
+    content: "We sail at ten.\n\nBring oars.",
+  };
   await open(await app.held(tokens, "messages_send", invitation), "approval-message", "Bring oars");
   await open(await app.held(tokens, "hubid_set_status", { message: "At sea" }), "approval-status", "strangers will");
   await button(page, "Approve, and let").click();
@@ -187,7 +194,8 @@ test("the guardian's pages with hundreds of rows", async (t) => {
   await page.getByRole("link", { name: "Tick all" }).click();
   await button(page, "Add what is ticked").first().click();
   await inspect(t, page, "allowed-many", "added to the list");
-  for (let n = 0; n < 200; n++) await app.call(tokens, "messages_send", { recipients: [CLEO.id], content: `Note ${n}` });
+  for (let n = 0; n < 200; n++)
+    await app.call(tokens, "messages_send", { recipients: [CLEO.id], content: `Note ${n}` });
   await page.goto(`${large.url}/activity`);
   await page.getByRole("link", { name: "Older" }).click();
   await inspect(t, page, "activity-many", "51 to 100 of 201");
