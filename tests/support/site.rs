@@ -93,7 +93,10 @@ impl Reply {
     /// What a reader sees of a page.
     pub fn words(&self) -> String {
         let page = scraper::Html::parse_document(&self.text);
-        page.root_element().text().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+        let styles = scraper::Selector::parse("style").unwrap();
+        let style: String = page.select(&styles).flat_map(|style| style.text()).collect();
+        let text = page.root_element().text().collect::<String>().replacen(&style, "", 1);
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     #[track_caller]

@@ -61,9 +61,9 @@ pub fn id_in(url: &str) -> &str {
     url.rsplit('/').next().unwrap()
 }
 
-/// The purpose is also the key.
+/// The key is made from the purpose.
 pub fn payment(to: u64, amount: f64, purpose: &str) -> Value {
-    json!({ "to_user_id": to, "amount": amount, "purpose": purpose, "idempotency_key": purpose })
+    json!({ "to_user_id": to, "amount": amount, "purpose": purpose, "idempotency_key": format!("key-for-{}", purpose.replace(' ', "-")) })
 }
 
 impl Reply {
