@@ -178,7 +178,7 @@ test("the guardian's pages", async (t) => {
 });
 
 test("the guardian's pages with hundreds of rows", async (t) => {
-  const large = await startDemo({}, ["--large"]);
+  const large = await startDemo({}, "--large");
   const page = await newTab();
   const app = await App.create(large, "Tide Planner");
   const tokens = await app.connect(page);
