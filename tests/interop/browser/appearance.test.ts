@@ -110,8 +110,11 @@ test("the guardian's pages", async (t) => {
     await page.goto(new URL(target, demo.url).href);
     await inspect(t, page, name, text);
   };
-  await signInAt(page, `${demo.url}/connections`);
+  await signInAt(page, `${demo.url}/connections`, BRAM);
   await inspect(t, page, "connections-empty", "No app is connected");
+  await button(page, "Sign out").click();
+  await sees(page, "Sign in to continue");
+  await signInAt(page, `${demo.url}/connections`);
   await open("/approvals", "approvals-empty", "Nothing is waiting");
   await open("/activity", "activity-empty", "Nothing yet");
   await open("/allowed", "allowed-empty", "Nobody yet");
@@ -163,7 +166,7 @@ test("the guardian's pages", async (t) => {
   await open("/activity", "activity", "Same time next week");
   await open("/allowed", "allowed", "18.00 left");
   await page.getByText(`Change: ${CLEO.name}`).click();
-  await page.getByLabel("Most without asking").fill("lots");
+  await page.getByLabel("Most without asking").first().fill("lots");
   await page.keyboard.press("Enter");
   await inspect(t, page, "allowed-bad-amount", "must be an amount");
 
@@ -183,7 +186,7 @@ test("the guardian's pages with hundreds of rows", async (t) => {
   const app = await App.create(large, "Tide Planner");
   const tokens = await app.connect(page);
   await signInAt(page, `${large.url}/allowed`);
-  await page.getByRole("link", { name: "Tick all" }).click();
+  await page.getByRole("link", { name: "Tick all" }).first().click();
   await inspect(t, page, "allowed-many-friends", "Nobody yet");
   await app.held(tokens, "messages_reply", { thread_id: 81, content: "Count me in." });
   await page.goto(`${large.url}/approvals`);
@@ -191,7 +194,7 @@ test("the guardian's pages with hundreds of rows", async (t) => {
   await inspect(t, page, "approval-many-people", "Count me in.");
 
   await page.goto(`${large.url}/allowed`);
-  await page.getByRole("link", { name: "Tick all" }).click();
+  await page.getByRole("link", { name: "Tick all" }).first().click();
   await button(page, "Add what is ticked").first().click();
   await inspect(t, page, "allowed-many", "added to the list");
   for (let n = 0; n < 200; n++)

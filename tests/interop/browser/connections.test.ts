@@ -3,13 +3,14 @@ import { test } from "node:test";
 import { App } from "../support/app.ts";
 import { button, clickTwice, newTab, sees, tabTo } from "../support/browser.ts";
 import { startDemo } from "../support/demo.ts";
-import { signInAt, typeAgentKey } from "../support/member.ts";
+import { BRAM, signInAt, typeAgentKey } from "../support/member.ts";
 
+/** Bram has no agent, so his page shows this app alone. */
 async function connected() {
   const [demo, page] = [await startDemo({ ask_first: "never" }), await newTab()];
   const app = await App.register(demo);
-  const tokens = await app.connect(page, { sendVen: true });
-  await signInAt(page, `${demo.url}/connections`);
+  const tokens = await app.connect(page, { member: BRAM, sendVen: true });
+  await signInAt(page, `${demo.url}/connections`, BRAM);
   return { demo, page, app, tokens };
 }
 

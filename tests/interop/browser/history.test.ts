@@ -144,9 +144,9 @@ for (const pageCache of [false, true]) {
       const server = await startDemo();
       const app = await App.register(server);
       const page = await newTab({ pageCache, viewport: PHONE });
-      await app.connect(page, { sendVen: true });
-      await app.connect(page, { sendVen: true });
-      await signInAt(page, `${server.url}/connections`);
+      await app.connect(page, { member: BRAM, sendVen: true });
+      await app.connect(page, { member: BRAM, sendVen: true });
+      await signInAt(page, `${server.url}/connections`, BRAM);
       const limit = page.getByLabel("Most in one send").last();
       await page.getByText("Allow less").last().click();
       await limit.fill("1000");
