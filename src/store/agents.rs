@@ -2,7 +2,8 @@
 
 use sqlx::FromRow;
 
-use super::{Action, Db, Result, Tx};
+use super::query::MANY_HUBIDS;
+use super::{Action, Db, Result, Selection, Tx};
 use crate::domain::{AgentReport, Cancellation, HubId, Scopes, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, FromRow)]
@@ -53,9 +54,17 @@ impl Tx {
     /// Stores a reading of an agent, and gives the agent as it then stands. Nothing else changes an agent's owner or
     /// scopes.
     pub async fn record_agent(&self, hubid: HubId, report: AgentReport, now: Time) -> Result<Agent> {
+        // A new agent's earlier connections end below, and that lock comes before any HubID's.
+        if self.agent(hubid).await?.is_none() {
+            self.lock(MANY_HUBIDS).await?;
+        }
         // A write takes the same lock, so it is judged wholly before this change or wholly after.
         self.lock_hubid(hubid, now).await?;
-        self.run(sql!("INSERT INTO agents (hubid) VALUES ($1) ON CONFLICT DO NOTHING", hubid)).await?;
+        if self.run(sql!("INSERT INTO agents (hubid) VALUES ($1) ON CONFLICT DO NOTHING", hubid)).await? == 1 {
+            // HubID does not mark every agent, so this one may have passed as a member, and as its own guardian.
+            self.end_connections(&Selection::Hubid(hubid), now).await?;
+            self.empty_allowed_list(hubid).await?;
+        }
         let before = self.agent(hubid).await?.ok_or(sqlx::Error::RowNotFound)?;
         let after = before.updated_by(report);
         if after == before {

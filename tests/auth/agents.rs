@@ -52,13 +52,16 @@ async fn an_agent_that_hubid_marks_cannot_pass_as_a_member_though_its_key_was_ne
 }
 
 #[tokio::test]
-async fn an_unclaimed_agent_is_known_by_its_key() {
+async fn an_unmarked_agent_passes_as_a_member_only_until_its_key_is_used() {
     let world = World::start().await;
     world.sandbox.set_agent_owner(world.pip.id, None);
+    let as_member = Person { agent_key: None, ..world.pip.clone() };
+    let passed = world.site.connect(&as_member).await;
+
     assert!(world.site.connect(&world.pip).await.is_live().await);
     assert_eq!(world.count("agents WHERE owner_hubid IS NULL AND scopes IS NOT NULL").await, 1);
 
-    let as_member = Person { agent_key: None, ..world.pip.clone() };
+    eventually(async || !passed.is_live().await).await;
     consent_as(&world, &as_member).await.assert_sent_back("access_denied");
 }
 
