@@ -20,13 +20,17 @@ impl Browser {
     }
 
     pub async fn send(&mut self, request: RequestBuilder) -> Reply {
+        self.try_send(request).await.unwrap()
+    }
+
+    pub async fn try_send(&mut self, request: RequestBuilder) -> reqwest::Result<Reply> {
         let cookies: Vec<_> = self.cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let reply = Reply::to(request.header(COOKIE, cookies.join("; "))).await;
+        let reply = Reply::try_to(request.header(COOKIE, cookies.join("; "))).await?;
         for line in reply.headers.get_all(SET_COOKIE) {
             let (name, value) = line.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
             self.cookies.insert(name.into(), value.into());
         }
-        reply
+        Ok(reply)
     }
 
     pub async fn get(&mut self, target: &str) -> Reply {

@@ -10,8 +10,20 @@ use sqlx::{Connection, Executor};
 use tokio::process::Command;
 use tokio::time::sleep;
 
-use super::Soak;
+use super::state::Soak;
 use crate::faults::rig::{Link, Process, eventually, open_database};
+
+const SPOILED_ROUTES: [&str; 9] = [
+    "POST /transactions",
+    "POST /mandala/send",
+    "POST /messages/thread",
+    "POST /event/{id}/invite/{user}",
+    "POST /mandala/key/token",
+    "GET /mandala/v1/me",
+    "GET /user",
+    "GET /event/{id}",
+    "GET /v2/transactions",
+];
 
 pub struct Chaos<'a> {
     soak: &'a Soak,
@@ -20,7 +32,7 @@ pub struct Chaos<'a> {
     pub processes: Vec<Process>,
     /// What the processes that are gone had logged.
     log: Vec<(Instant, String)>,
-    sigkills: Vec<Instant>,
+    pub sigkills: Vec<Instant>,
     /// Taken after the last kill, while the same processes live on.
     pub samples: Vec<Sample>,
 }
@@ -40,9 +52,9 @@ impl<'a> Chaos<'a> {
         soak.replicas.replace(processes.iter().map(|process| Some(process.site.clone())).collect());
         let harmless =
             Odds { slow: 0.03, longest_delay: Duration::from_millis(300), dropped_before: 0.005, ..Odds::default() };
-        let odds = Odds { dropped_after: 0.005, error_after: 0.005, rubbish: 0.005, ..harmless };
-        for route in ["POST /transactions", "POST /mandala/send", "POST /mandala/key/token", "GET /user"] {
-            soak.setup.sandbox.fault(route, Fault::random(soak.seed, odds));
+        let odds = Odds { dropped_after: 0.005, error_after: 0.005, rubbish: 0.005, contradictory: 0.005, ..harmless };
+        for (number, route) in (0..).zip(SPOILED_ROUTES) {
+            soak.setup.sandbox.fault(route, Fault::random(soak.seed + number, odds));
         }
         // A visit drops a renewal's reply itself, so that it knows whose connection may end.
         soak.setup.sandbox.fault("PUT /token", Fault::random(soak.seed, Odds { slow: 0.5, ..harmless }));
@@ -134,10 +146,5 @@ impl<'a> Chaos<'a> {
         };
         let living = self.processes.iter().flat_map(|process| matching(&process.log.lock().unwrap()));
         living.chain(matching(&self.log)).collect()
-    }
-
-    /// When a reply from HubID may have been on its way to nobody.
-    pub fn replies_missed_at(&self) -> Vec<Instant> {
-        self.logged("no answer in").into_iter().map(|(at, _)| at).chain(self.sigkills.iter().copied()).collect()
     }
 }

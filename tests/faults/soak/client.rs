@@ -4,12 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use hub_mcp::sandbox::Person;
-use reqwest::header::{COOKIE, ORIGIN};
-use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
-use super::Soak;
-use crate::support::{Authorization, Client, Connection, Form, Outcome, REDIRECT_URI, Reply, Site};
+use super::browsing::{ask, open, submit, through_hubid};
+use super::state::Soak;
+use crate::support::{Authorization, Client, Connection, Form, Outcome, REDIRECT_URI, Reply};
 
 /// Far longer than any outage in a run.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(180);
@@ -32,13 +31,6 @@ pub async fn until_some<T>(what: &str, mut attempt: impl AsyncFnMut() -> Option<
     }
 }
 
-/// One request to the next replica. None if the reply is lost, or says that the server or HubID is unavailable.
-async fn ask(soak: &Soak, request: impl FnOnce(&Site) -> RequestBuilder) -> Option<Reply> {
-    let reply = Reply::try_to(request(&soak.site()?)).await.ok()?;
-    assert_ne!(reply.status, 500, "{}", reply.text);
-    (reply.status < 500).then_some(reply)
-}
-
 impl<'a> Caller<'a> {
     /// Begins again from the start after any failure, as a person does.
     pub async fn sign_in(soak: &'a Soak, who: &Person) -> Self {
@@ -50,7 +42,8 @@ impl<'a> Caller<'a> {
     async fn post_refresh_token(&self, path: &str, name: &str) -> Reply {
         let Connection { client, refresh_token, .. } = self.connection.borrow().clone();
         let fields = [("client_id", client.id.as_str()), ("grant_type", "refresh_token"), (name, &refresh_token)];
-        until_some(path, async || ask(self.soak, |site| site.form(path, &fields)).await).await
+        until_some(path, async || ask(self.soak, &mut client.site.browser(), |site| site.form(path, &fields)).await)
+            .await
     }
 
     pub async fn refresh(&self) {
@@ -84,6 +77,15 @@ impl<'a> Caller<'a> {
         Ok(None)
     }
 
+    /// Calls a tool until it gives a result or an error of its own. Gives nothing once the connection has ended.
+    pub async fn insist(&self, tool: &str, arguments: Value) -> Option<Outcome> {
+        until_some(tool, async || match self.call(tool, &arguments, GIVE_UP_AFTER).await.ok()? {
+            None => self.signed_out.get().then_some(None),
+            outcome => Some(outcome),
+        })
+        .await
+    }
+
     /// Reads from HubID until that works, or the connection turns out to have ended.
     pub async fn read(&self, who: &Person) {
         until_some("read", async || {
@@ -100,27 +102,17 @@ impl<'a> Caller<'a> {
 }
 
 async fn try_sign_in(soak: &Soak, who: &Person) -> Option<Connection> {
+    let browser = &mut soak.site()?.browser();
     let metadata = json!({ "redirect_uris": [REDIRECT_URI], "token_endpoint_auth_method": "none" });
-    let registered = ask(soak, |site| site.json("/register", &metadata)).await?;
+    let registered = ask(soak, browser, |site| site.json("/register", &metadata)).await?;
     let client = Client::known_as(&soak.site()?, registered.json["client_id"].as_str().unwrap());
     let Authorization { target, verifier } = client.authorization(&[]);
-    let page = ask(soak, |site| site.request(Method::GET, &target)).await?;
-    let cookie = page.header("set-cookie")?.split(';').next()?;
 
-    let form = Form::on(&page, "/consent").tick_all();
-    let form = match &who.agent_key {
-        Some(key) => form.set("decision", "agent").set("agent_key", key),
-        None => form.set("decision", "member"),
+    let form = Form::on(&open(soak, browser, &target).await?, "/consent").tick_all();
+    let back = match &who.agent_key {
+        Some(key) => submit(soak, browser, &form.set("decision", "agent").set("agent_key", key)).await?,
+        None => through_hubid(soak, browser, form, who.id).await?,
     };
-    let fields: Vec<_> = form.fields.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    let consent = |site: &Site| site.form(&form.action, &fields).header(COOKIE, cookie).header(ORIGIN, &site.url);
-    let mut back = ask(soak, consent).await?;
-    if who.agent_key.is_none() {
-        let at_hubid = client.site.http.get(format!("{}&member={}", back.header("location")?, who.id));
-        let from_hubid = Reply::try_to(at_hubid).await.ok()?;
-        let callback = from_hubid.header("location")?;
-        back = ask(soak, |site| site.request(Method::GET, callback).header(COOKIE, cookie)).await?;
-    }
 
     let code = back.redirect_param("code")?;
     let grant = [
@@ -129,5 +121,5 @@ async fn try_sign_in(soak: &Soak, who: &Person) -> Option<Connection> {
         ("code", &code),
         ("code_verifier", &verifier),
     ];
-    Some(Connection::new(&client, &ask(soak, |site| site.form("/token", &grant)).await?))
+    Some(Connection::new(&client, &ask(soak, browser, |site| site.form("/token", &grant)).await?))
 }

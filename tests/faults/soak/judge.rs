@@ -1,16 +1,13 @@
 //! What must hold when a run is over.
 
-use std::collections::{HashMap, HashSet};
-use std::time::Duration;
-
 use futures_util::{StreamExt, stream};
-use hub_mcp::sandbox::Transfer;
-use serde::Deserialize;
 
 use super::chaos::{Chaos, Sample};
-use super::visit::{PATIENT, Visit};
-use super::{CAP_PER_DAY, CAP_PER_SEND, Soak};
-use crate::faults::rig::{count, eventually, open_database, operate};
+use super::order::PATIENT;
+use super::state::Soak;
+use super::visit::Visit;
+use super::{journal, records};
+use crate::faults::rig::{count, eventually, open_database};
 
 /// Four that read and six that write.
 const DATABASE_CONNECTIONS_PER_REPLICA: usize = 10;
@@ -23,80 +20,20 @@ pub async fn judge(soak: &Soak, mut chaos: Chaos<'_>, visits: Vec<Visit<'_>>) {
         .await;
     let mut database = open_database(soak.setup.database_url()).await;
     let in_flight = "SELECT COUNT(*) FROM actions WHERE state = 'in_flight'";
-    eventually("every send has ended", async || count(&mut database, in_flight).await == 0).await;
+    eventually("every write has ended", async || count(&mut database, in_flight).await == 0).await;
 
     stream::iter(&visits).for_each_concurrent(16, |visit| connections(soak, &chaos, visit)).await;
+    records::wait_for_settling(soak, &visits).await;
     resources(soak, &chaos).await;
     for process in &mut chaos.processes {
         process.stop().await;
     }
-    let transfers = soak.setup.sandbox.transfers();
-    money(soak, &visits, &transfers);
-    records(soak, &transfers).await;
+    journal::judge(soak, &visits);
+    records::judge(soak, &visits).await;
     assert_eq!(soak.setup.sandbox.violations(), [""; 0]);
     for words in ["panicked", "deadlock", "work unfinished"] {
         assert_eq!(chaos.logged(words), []);
     }
-}
-
-fn money(soak: &Soak, visits: &[Visit], transfers: &[Transfer]) {
-    let mut by_key = HashMap::new();
-    for transfer in transfers {
-        assert!(by_key.insert(transfer.message.as_str(), transfer).is_none(), "moved twice: {transfer:?}");
-        assert!(transfer.hundredths <= CAP_PER_SEND, "past the cap for one send: {transfer:?}");
-        soak.note("transfers in the sandbox's ledger");
-    }
-    for visit in visits {
-        let mut total = 0;
-        for order in &visit.orders {
-            let Some(transfer) = by_key.remove(order.key.as_str()) else {
-                assert!(!order.told_sent.get(), "said to be sent, but never moved: {order:?}");
-                continue;
-            };
-            assert_eq!((transfer.from, transfer.hundredths), (visit.who.id, order.hundredths));
-            assert!(order.told_sent.get() || order.doubted.get(), "said to have done nothing, but moved: {order:?}");
-            total += transfer.hundredths;
-        }
-        assert!(total <= CAP_PER_DAY, "{} sent {total} hundredths", visit.who.id);
-    }
-    assert!(by_key.is_empty(), "nobody asked for {by_key:?}");
-    assert!(transfers.len() as u64 * 3 > soak.noted("sends"), "too few sends went through to prove anything");
-}
-
-async fn records(soak: &Soak, transfers: &[Transfer]) {
-    #[derive(Debug, Deserialize)]
-    struct Row {
-        status: String,
-        purpose: String,
-        audit_arguments: String,
-    }
-    #[derive(Deserialize)]
-    struct Line {
-        audit: Record,
-    }
-    #[derive(Deserialize, PartialEq, Eq, Hash)]
-    struct Record {
-        arguments: String,
-        outcome: String,
-    }
-
-    operate(&soak.setup, &["audit", "verify"]).await;
-    let export = operate(&soak.setup, &["audit", "export"]).await.stdout;
-    let audited: HashSet<_> = export.lines().map(|line| serde_json::from_str::<Line>(line).unwrap().audit).collect();
-    let ledger = operate(&soak.setup, &["sends", "list", "--json"]).await.stdout;
-    let mut unrecorded: HashSet<_> = transfers.iter().map(|transfer| &transfer.message).collect();
-    for row in serde_json::from_str::<Vec<Row>>(&ledger).unwrap() {
-        let outcome = if row.status == "sent" { "done" } else { &row.status };
-        let record = Record { arguments: row.audit_arguments.clone(), outcome: outcome.into() };
-        assert!(audited.contains(&record), "no audit record: {row:?}");
-        match outcome {
-            "done" => assert!(unrecorded.remove(&row.purpose), "recorded as sent, but never moved: {row:?}"),
-            "unknown" if unrecorded.remove(&row.purpose) => soak.note("unknown sends that had moved Ven"),
-            "unknown" => soak.note("unknown sends that had not"),
-            other => assert_eq!(other, "refused"),
-        }
-    }
-    assert!(unrecorded.is_empty(), "moved, but not in the ledger: {unrecorded:?}");
 }
 
 async fn connections(soak: &Soak, chaos: &Chaos<'_>, visit: &Visit<'_>) {
@@ -120,12 +57,11 @@ async fn connections(soak: &Soak, chaos: &Chaos<'_>, visit: &Visit<'_>) {
         } else if visit.renewal_reply_dropped {
             soak.note("connections ended by a renewal whose reply HubID dropped");
         } else {
-            // Only a member's renewal voids the old JWT. We hear of a missed reply a little after the fact.
+            // Only a member's renewal voids the old JWT, and only a killed process can miss the new one.
             let renewal = visit.renewal.clone().filter(|_| visit.who.agent_key.is_none());
-            let window = renewal.map(|renewal| renewal.start..renewal.end + Duration::from_secs(1));
-            let excused = window.is_some_and(|window| chaos.replies_missed_at().iter().any(|at| window.contains(at)));
+            let excused = renewal.is_some_and(|renewal| chaos.sigkills.iter().any(|at| renewal.contains(at)));
             assert!(excused, "{}'s connection was lost", visit.who.id);
-            soak.note("connections ended by a renewal that met a SIGKILL or a time-out");
+            soak.note("connections ended by a renewal that met a SIGKILL");
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Clients sign in, refresh, read and send while replicas are killed, the database goes away and HubID misbehaves.
-//! The sandbox's own ledger then judges what happened.
+//! Clients sign in, refresh, read and write, and guardians approve and deny, while replicas are killed, the database
+//! goes away and HubID misbehaves. The sandbox's own journal then judges what happened.
 //!
 //! It runs two replicas on PostgreSQL if `TEST_POSTGRES_URL` is set, and otherwise one on SQLite.
 //!
@@ -12,71 +12,40 @@
 //! | `SOAK_SECONDS` | 600 | After this, the run is judged as it stands, and fails for being short. |
 //! | `SOAK_RESTART_DATABASE` | none | A shell command that restarts PostgreSQL and waits until it is back. |
 
+mod browsing;
 mod chaos;
 mod client;
+mod guardian;
+mod journal;
 mod judge;
+mod order;
+mod records;
+mod state;
 mod visit;
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 use std::env;
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use hub_mcp::testing::Setup;
 
 use self::chaos::Chaos;
+use self::state::{CAP_PER_DAY, CAP_PER_SEND, Soak};
 use crate::faults::rig::Link;
-use crate::support::{Site, setup};
-
-/// In hundredths of a Ven. Everyone tries to send a little more than the day allows.
-const CAP_PER_SEND: i64 = 500;
-const CAP_PER_DAY: i64 = 10_000;
-
-/// What the clients, the faults and the judge share.
-struct Soak {
-    setup: Setup,
-    seed: u64,
-    people: u64,
-    /// As a load balancer knows them: `None` while one is down.
-    replicas: RefCell<Vec<Option<Site>>>,
-    turn: Cell<usize>,
-    over: Cell<bool>,
-    tally: RefCell<BTreeMap<&'static str, u64>>,
-}
-
-impl Soak {
-    fn note(&self, what: &'static str) {
-        *self.tally.borrow_mut().entry(what).or_default() += 1;
-    }
-
-    fn noted(&self, what: &str) -> u64 {
-        self.tally.borrow().get(what).copied().unwrap_or(0)
-    }
-
-    /// The next replica that is up, if any is.
-    fn site(&self) -> Option<Site> {
-        let (replicas, turn) = (self.replicas.borrow(), self.turn.replace(self.turn.get() + 1));
-        replicas.iter().flatten().cycle().nth(turn % replicas.len()).cloned()
-    }
-}
-
-/// A run that fails prints its figures too.
-impl Drop for Soak {
-    fn drop(&mut self) {
-        self.tally.get_mut().iter().for_each(|(what, count)| println!("{count:>9}  {what}"));
-    }
-}
+use crate::support::setup;
 
 fn number(variable: &str, default: u64) -> u64 {
     env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} must be a number")))
 }
 
 #[tokio::test]
-async fn no_fault_moves_ven_twice_or_loses_a_record() {
-    let (sends, kills, began) = (number("SOAK_SENDS", 400), number("SOAK_KILLS", 4), Instant::now());
+async fn no_fault_makes_a_write_twice_or_unallowed_or_loses_its_record() {
+    let sends = number("SOAK_SENDS", 400);
+    let kills = number("SOAK_KILLS", 4);
+    let began = Instant::now();
     let setup = setup()
+        .set("ASK_FIRST", "new")
         .set("VEN_SEND_PER_TX", CAP_PER_SEND / 100)
         .set("VEN_SEND_PER_DAY", CAP_PER_DAY / 100)
         .set("UPSTREAM_TIMEOUT_SECONDS", 2)
