@@ -1,6 +1,7 @@
 //! The guard, judged by what the sandbox delivered.
 
 mod agents;
+mod attacker;
 mod audiences;
 mod fixture;
 mod holds;
