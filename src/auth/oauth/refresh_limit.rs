@@ -1,6 +1,7 @@
 //! Limits each connection's refreshes before any transaction, so that a client in a loop delays nobody else.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use moka::future::Cache;
 use moka::policy::EvictionPolicy;
@@ -11,6 +12,8 @@ use crate::domain::{Id, Time};
 use crate::secrets::Digest;
 
 const MAX_REMEMBERED: u64 = 1024;
+/// A client that ignores `Retry-After` would fill a worker with refusals, if they came at once.
+const REFUSAL_DELAY: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 struct RecentToken {
@@ -31,7 +34,11 @@ impl RefreshLimit {
 
     /// Turns away a token that was seen lately and is over its limit, without a word to the store.
     pub async fn check_repeat(&self, token: Digest) -> Result<(), Limited> {
-        self.recent.get(&token).await.map_or(Ok(()), |recent| self.limiter.check(recent.meter))
+        let checked = self.recent.get(&token).await.map_or(Ok(()), |recent| self.limiter.check(recent.meter));
+        if checked.is_err() {
+            tokio::time::sleep(REFUSAL_DELAY).await;
+        }
+        checked
     }
 
     /// Counts a refresh. Those of one token then take turns here, where waiting occupies no database connection.
