@@ -9,10 +9,13 @@ use super::text::is_invisible;
 pub struct Words(Vec<String>);
 
 impl Words {
-    /// Nothing, if the query has no word.
+    /// Nothing, if the query has no word. A lone `*` is found in any text.
     pub fn of(query: &str) -> Option<Self> {
+        if query.trim() == "*" {
+            return Some(Self(vec![String::new()]));
+        }
         let folded = fold(query);
-        let words = folded.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',', '?']));
+        let words = folded.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',', '?', '*']));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).map(String::from).collect();
         (!words.is_empty()).then_some(Self(words))
     }

@@ -17,6 +17,7 @@ const MAX_BYTES: usize = 100_000;
 const MAX_TAGS: usize = 2000;
 const MAX_HIDING_SELECTORS: usize = 32;
 
+const FORMATTING: &str = "a b big code em font i nobr s small strike strong tt u";
 /// Elements whose content, or `alt`, a browser shows only when something else fails.
 const UNSEEN: &str = "audio canvas datalist desc iframe img metadata noembed noframes noscript object title video";
 
@@ -50,11 +51,28 @@ fn to_text(html: &str) -> Cow<'_, str> {
     }
     let head = &html[..html.floor_char_boundary(MAX_BYTES)];
     let head = head.match_indices('<').nth(MAX_TAGS).map_or(head, |(end, _)| &head[..end]);
-    match render(head) {
+    match render(&without_formatting(head)) {
         Ok(text) if head.len() == html.len() => text.into(),
         Ok(text) => format!("{text} [The rest is too long to convert.]").into(),
         Err(_) => "[This text cannot be converted.]".into(),
     }
+}
+
+/// A parser copies each unclosed `<b>` or `<a>`, with its attributes, into every later paragraph, so that 100 kB can
+/// grow to gigabytes. Plain text needs no formatting, so they get names that mean nothing, but for links of an ordinary size.
+fn without_formatting(html: &str) -> String {
+    static LINK: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"^(?:\s+[\w:-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+))?){0,16}\s*/?>"#).ok());
+    let mut pieces = html.split('<');
+    let mut plain = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let (slash, tag) = piece.split_at(usize::from(piece.starts_with('/')));
+        let (name, rest) = tag.split_at(tag.find(|c: char| c.is_ascii_whitespace() || "/>".contains(c)).unwrap_or(0));
+        let is_link = name.eq_ignore_ascii_case("a") && LINK.as_ref().is_some_and(|link| link.is_match(rest));
+        let is_formatting = !is_link && FORMATTING.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+        plain.extend(["<", slash, if is_formatting { "x-" } else { "" }, tag]);
+    }
+    plain
 }
 
 fn render(html: &str) -> Result<String, html2text::Error> {

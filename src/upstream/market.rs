@@ -6,10 +6,15 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::lenient::{Lenient, Reading};
 use super::lists::Page;
-use super::values::Amount;
+use super::values::Moment;
+use crate::domain::Time;
+
+/// Before Ven existed. A smaller number is an id or an amount.
+const EARLIEST_RATE: Time = Time::from_seconds(1_000_000_000);
 
 /// Public figures, whose shape is not known. The one kind of value that passes unchanged.
 #[derive(Debug, Serialize)]
@@ -26,27 +31,18 @@ impl Lenient for Market {
     }
 }
 
-shape! {
-    /// A row of the exchange rates. The amount is that of the other currency for one Ven.
-    pub struct Rate {
-        currency as "secondary_currency": String,
-        amount as "current_amount": Amount,
-    }
-}
-
-impl Rate {
-    /// Its currency's code, in upper case, if it has the form of one.
-    pub fn ticker(&self) -> Option<String> {
-        let is_ticker = |code: &&String| (3..=5).contains(&code.len()) && code.bytes().all(|c| c.is_ascii_alphabetic());
-        Some(self.currency.as_ref().filter(is_ticker)?.to_ascii_uppercase())
-    }
-}
-
 impl Market {
-    /// Its rows, if it is a list of rates.
-    pub fn rates(&self) -> Option<Vec<Rate>> {
-        let page = serde_json::from_str::<Reading<Page<Rate>>>(self.0.get()).ok()?.found()?;
-        Some(page.items)
+    /// Its rows, if it is a list of them.
+    pub fn rows<T: Lenient>(&self) -> Option<Vec<T>> {
+        Some(serde_json::from_str::<Reading<Page<T>>>(self.0.get()).ok()?.found()?.items)
+    }
+
+    /// A row's first field that reads as a time.
+    pub fn time(&self) -> Option<Time> {
+        let fields: Map<String, Value> = serde_json::from_str(self.0.get()).ok()?;
+        let mut times =
+            fields.into_iter().filter_map(|(_, field)| Reading::<Moment>::deserialize(field).ok()?.found()?.time());
+        times.find(|time| *time >= EARLIEST_RATE)
     }
 }
 
@@ -62,7 +58,7 @@ impl JsonSchema for Market {
 
 /// A [`Market`] as a whole result, which must be an object.
 #[derive(JsonSchema)]
-#[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+#[schemars(with = "Map<String, Value>")]
 pub struct MarketObject(pub Market);
 
 impl Serialize for MarketObject {

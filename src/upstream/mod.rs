@@ -1,7 +1,7 @@
 //! Typed clients for the four services. They are handed a credential, and never fetch one.
 
 #[macro_use]
-mod lenient;
+pub mod shape;
 
 mod base;
 mod budget;
@@ -11,6 +11,7 @@ mod flights;
 mod health;
 mod html;
 pub mod hubid;
+mod lenient;
 mod lists;
 mod market;
 pub mod payments;

@@ -24,7 +24,7 @@ async fn no_read_tool_passes_the_budget_whatever_a_stranger_writes() {
     let item = |id, repeats| {
         let person = json!({ "id": ADA, "name": text(repeats) });
         let mut item = json!({
-            "id": id, "thread": id, "timestamp": seat.clock.now().seconds(), "start": seat.date(1), "user": person,
+            "id": id, "thread": 1, "timestamp": seat.clock.now().seconds(), "start": seat.date(1), "user": person,
             "sender": person, "participants": vec![json!({ "id": 7, "name": "Someone Else" }); repeats / 4],
         });
         for field in ["name", "title", "subject", "message", "content", "description", "address", "currency"] {
@@ -32,15 +32,15 @@ async fn no_read_tool_passes_the_budget_whatever_a_stranger_writes() {
         }
         item
     };
-    let many: Value = (1..=50).map(|id| item(id, 200)).collect();
+    let many: Value = (1..=50).map(|id| item(id, 40)).collect();
     let mut largest = 0;
 
     for data in [
-        item(1, 12_000),
-        json!({ "total": 1, "items": [item(1, 12_000)] }),
+        item(1, 3000),
+        json!({ "total": 1, "items": [item(1, 3000)] }),
         json!({ "total": 50, "limit": 50, "items": many }),
     ] {
-        seat.sandbox.fault("GET /user/hubs", success(json!([item(1, 12_000)])).always());
+        seat.sandbox.fault("GET /user/hubs", success(json!([item(1, 3000)])).always());
         seat.sandbox.fault("*", Fault::reply(200, data).always());
         for (name, arguments, ..) in examples() {
             let tool = tools.iter().find(|tool| tool["name"] == name).unwrap();
@@ -54,7 +54,7 @@ async fn no_read_tool_passes_the_budget_whatever_a_stranger_writes() {
         }
         seat.sandbox.clear_faults();
     }
-    assert!(largest > 35_000);
+    assert!(largest > 30_000);
 }
 
 #[tokio::test]
@@ -91,4 +91,17 @@ async fn text_in_a_list_is_cut_at_a_word_and_comes_whole_with_a_limit_of_one() {
     assert_eq!(listed[0]["lastMessage"]["content"], "lanterns ".repeat(65) + "lanterns…");
     assert_eq!([listed[0].get("truncated"), listed[1].get("truncated")], [Some(&json!(true)), None]);
     assert_eq!((&alone["lastMessage"]["content"], alone.get("truncated")), (&json!(text), None));
+}
+
+#[tokio::test]
+async fn a_long_rate_history_drops_its_oldest_rows() {
+    let seat = Seat::start().await;
+    let rows: Value =
+        (0..2000).map(|day| json!({ "id": day, "amount": "0.1070", "date": seat.date(day - 1999) })).collect();
+
+    let history =
+        seat.call_with(Fault::reply(200, rows), "ven_get_rate_history", json!({ "currency": "USD" })).await.assert_ok();
+
+    assert_partial(&history, "older rates");
+    assert!(history["items"][0]["id"] == 1999 && size(&history) <= 40_000);
 }

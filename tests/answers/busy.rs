@@ -10,8 +10,13 @@ use crate::tools::seat::Seat;
 pub const BRAM: u64 = 102;
 pub const CLEO: u64 = 103;
 
+/// With no limit on reads that a test could reach.
+pub async fn unhurried() -> Seat {
+    Seat::of(setup().set("RATE_LIMIT_READ_PER_MINUTE", 10_000)).await
+}
+
 pub async fn busy(scale: usize) -> Seat {
-    let seat = Seat::of(setup().set("RATE_LIMIT_READ_PER_MINUTE", 10_000)).await;
+    let seat = unhurried().await;
     seat.sandbox.grow(Large { scale, seed: 0 });
     seat
 }

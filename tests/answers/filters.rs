@@ -151,4 +151,7 @@ async fn a_date_that_is_none_is_named_and_nothing_is_asked() {
     let backwards = json!({ "since": "2027-01-15", "until": "2027-01-14" });
     seat.ada.call("ven_list_transactions", backwards).await.assert_error("until: must not be before since");
     assert_eq!(seat.count("*"), before);
+
+    let for_ever = json!({ "since": "0000-01-01", "until": "9999-12-31T23:59:59Z" });
+    assert_eq!(seat.ask("ven_list_transactions", for_ever).await["total"], seat.sandbox.transactions(ADA).len());
 }

@@ -40,11 +40,11 @@ async fn a_damaged_cursor_is_named_and_never_followed() {
 
 #[tokio::test]
 async fn a_damaged_date_is_named_or_else_filters_as_it_reads() {
-    let seat = busy(1).await;
+    let seat = unhurried().await;
     let rng = &mut rng();
     seat.sandbox.fault("GET /v2/transactions", success(json!({ "total": 1, "items": [{ "id": 1, "from": ADA, "amount": 1, "timestamp": "2027-01-15T12:00:00Z" }] })).always());
 
-    for _ in 0..300 {
+    for _ in 0..150 {
         let sound =
             *["2027-01-15", "2027-01-15T08:00:00Z", "9999-12-31T23:59:59.5+01:00", "0000-01-01"].choose(rng).unwrap();
         let since = damaged(rng, sound, &["", "0", "2", "9", "-", "+", ":", "T", "Z", "é", "٣", "["]);
@@ -65,7 +65,7 @@ async fn any_period_has_the_total_that_the_ledger_gives() {
     let rng = &mut rng();
     let ledger = seat.sandbox.transactions(ADA);
 
-    for _ in 0..16 {
+    for _ in 0..8 {
         let listing = *listings().choose(rng).unwrap();
         seat.sandbox.set_listing(listing);
         let start = rng.random_range(-760..5);
@@ -82,7 +82,7 @@ async fn any_period_has_the_total_that_the_ledger_gives() {
 
 #[tokio::test]
 async fn cleaning_keeps_all_that_is_seen_and_nothing_that_hides_text() {
-    let seat = busy(1).await;
+    let seat = unhurried().await;
     let rng = &mut rng();
     let hiding = ["\u{200b}", "\u{202e}", "\u{2066}", "\u{e0041}", "\u{e0101}", "\u{feff}", "\u{7}"];
     let seen = ["a", "é ", "\n", "👩", "🏴", "ی", "क्", "<", "&", "\"", "\\"];

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::busy::assert_partial;
 use crate::support::setup;
 use crate::tools::catalog::examples;
 use crate::tools::schemas::definitions;
@@ -12,7 +13,7 @@ const PRIVATE: [(&str, &[&str]); 4] = [
     ("profile:read", &["ada.quillwhistle@", "Approved Member", "friend_requests", "\"friend\""]),
     ("hubs:read", &["The spare key", "Harbour Makers", "pavilion reopens", "Paper boat regatta"]),
     ("messages:read", &["I can bring twelve", "Errands", "ven_received"]),
-    ("ven:read", &["balance", "Chart for the regatta", "Allowance for errands"]),
+    ("ven:read", &["\"balance", "ven_balance", "Chart for the regatta", "Allowance for errands"]),
 ];
 
 const SCOPES: &str = "profile:read hubid:write hubs:read hubs:write messages:read messages:send ven:read ven:request ven:send ven:purchase zeke:ask";
@@ -77,4 +78,5 @@ async fn gathering_does_not_go_round_a_tool_that_is_switched_off() {
     let hits = ada.call("search_messages_and_posts", json!({ "query": "twelve" })).await.assert_ok();
 
     assert_eq!((news.get("messages"), news["alerts"].is_array(), &hits["items"]), (None, true, &json!([])));
+    assert_partial(&hits, "switched this off");
 }

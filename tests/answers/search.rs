@@ -47,7 +47,7 @@ async fn following_the_cursor_finds_each_match_once() {
         };
         written.extend(seat.sandbox.posts(hub).into_iter().map(parts));
     }
-    let since = seat.clock.now().seconds() - 150 * 24 * 3600;
+    let since = seat.clock.now().seconds() - 90 * 24 * 3600;
     written.retain(|(_, text, time)| text.contains("café") && *time >= since);
     let expected = sorted(written.iter().map(|(id, ..)| *id).collect());
     assert!(expected.len() > 5);
@@ -88,6 +88,7 @@ async fn every_word_must_occur_in_any_case_and_with_or_without_accents() {
         let [hit] = &result["items"].as_array().unwrap()[..] else { panic!("{query}: {result}") };
         assert!(hit["excerpt"].as_str().is_some_and(|text| text.contains(excerpt) && text.len() < 400), "{hit}");
     }
+    assert_eq!(each(&seat.ask(SEARCH, json!({ "query": "*", "from_user_id": CLEO })).await["items"], "id").len(), 2);
     assert_eq!(seat.ask(SEARCH, json!({ "query": "lodz tokyo" })).await["items"], json!([]));
     seat.ada.call(SEARCH, json!({ "query": "\u{200b}?" })).await.assert_error("query");
 }

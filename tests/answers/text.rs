@@ -81,6 +81,9 @@ async fn markup_made_to_be_costly_is_cut_short_and_says_so() {
     let seat = Seat::start().await;
     let long_selector = format!("<style>a {}{{display:none}}</style>{}Seen", "div ".repeat(20), "<div>".repeat(100));
     assert_eq!(seat.description_from(&long_selector).await, "Seen");
+    let attributes: String = (0..4000).map(|number| format!(" a{number}")).collect();
+    let copied = format!("<p><b{attributes}><a{attributes}></p>{}", "<p>x".repeat(1900));
+    assert_eq!(seat.description_from(&copied).await.lines().count(), 1900);
     for tag in ["<div>", "<table><tr><td>", "<ul><li>", "<blockquote>"] {
         let text = seat.description_from(&format!("<p>Seen</p>{}", tag.repeat(50_000))).await;
         assert!(text.starts_with("Seen") && text.ends_with("too long to convert.]"), "{tag}: {text:.80}");

@@ -6,10 +6,27 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{Scope, ToolError};
 use crate::tools::{About, Call, Card, Kind, Tool, Trial};
+use crate::upstream::shape::shape;
 use crate::upstream::{Amount, Market, Service};
 
 const VEN: &str = "VEN";
 const MAX_CURRENCIES_NAMED: usize = 60;
+
+shape! {
+    /// A row of the exchange rates. The amount is that of the other currency for one Ven.
+    pub struct Rate {
+        currency as "secondary_currency": String,
+        amount as "current_amount": Amount,
+    }
+}
+
+impl Rate {
+    /// Its currency's code, in upper case, if it has the form of one.
+    fn ticker(&self) -> Option<String> {
+        let is_ticker = |code: &&String| (3..=5).contains(&code.len()) && code.bytes().all(|c| c.is_ascii_alphabetic());
+        Some(self.currency.as_ref().filter(is_ticker)?.to_ascii_uppercase())
+    }
+}
 
 pub struct Convert;
 
@@ -66,13 +83,13 @@ impl Tool for Convert {
 /// A rate that is missing, not above zero or given in two ways is never guessed at.
 fn price_of_one_ven(exchange: &Market, currency: &str, argument: &str) -> Result<Decimal, ToolError> {
     let unreadable = || ToolError::Unreadable(Service::Rates.title());
-    let rates = exchange.rates().ok_or_else(unreadable)?;
+    let rates = exchange.rows::<Rate>().ok_or_else(unreadable)?;
     let prices: Vec<_> = rates
         .iter()
         .filter(|rate| rate.ticker().is_some_and(|it| it == currency))
         .map(|rate| rate.amount.map(|it| it.0))
         .collect();
-    let known: Vec<_> = rates.iter().filter_map(|rate| rate.ticker()).take(MAX_CURRENCIES_NAMED).collect();
+    let known: Vec<_> = rates.iter().filter_map(Rate::ticker).take(MAX_CURRENCIES_NAMED).collect();
     match prices[..] {
         [Some(price), ..] if price > Decimal::ZERO && prices.iter().all(|other| *other == Some(price)) => Ok(price),
         [] if !known.is_empty() => Err(ToolError::bad_argument(

@@ -1,11 +1,14 @@
 //! Ven's public figures.
 
+use std::cmp::Reverse;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::no_arguments::NoArguments;
 use crate::domain::{Scope, ToolError};
-use crate::tools::results::Shown;
+use crate::tools::gather::Gaps;
+use crate::tools::results::{Listing, Room, Shown};
 use crate::tools::{About, Call, Card, Kind, Tool, Trial};
 use crate::upstream::hubid::wallet;
 use crate::upstream::{Market, MarketObject, Service};
@@ -42,6 +45,14 @@ pub struct Against {
     currency: String,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(with = "MarketObject")]
+pub enum History {
+    Whole(Shown<MarketObject>),
+    Latest(Listing<Market>),
+}
+
 impl Tool for GetRateHistory {
     const ABOUT: About = About::new("ven_get_rate_history", "Get Ven's rate history", Scope::VenRead, Kind::Read)
         .describe("Ven's past rate against a currency such as USD.")
@@ -50,10 +61,17 @@ impl Tool for GetRateHistory {
         .tried_with(&[Trial::with(r#"{"currency":"USD"}"#)])
         .shown_in(Card::Rates);
     type Input = Against;
-    type Output = Shown<MarketObject>;
+    type Output = History;
 
-    async fn run(call: &Call, input: Against) -> Result<Shown<MarketObject>, ToolError> {
-        Ok(Shown::whole(MarketObject(call.cx().upstream.rates.summary(&input.currency.to_ascii_uppercase()).await?)))
+    async fn run(call: &Call, input: Against) -> Result<History, ToolError> {
+        let history = MarketObject(call.cx().upstream.rates.summary(&input.currency.to_ascii_uppercase()).await?);
+        let whole = Shown::within(&history, Room::WHOLE);
+        let Some(mut rows) = whole.is_cut.then(|| history.0.rows::<Market>()).flatten() else {
+            return Ok(History::Whole(whole));
+        };
+        rows.sort_by_cached_key(|row| Reverse(row.time()));
+        let advice = "Tell the user that only the latest rates are given.";
+        Listing::unpaged("older rates", &rows, Gaps::default(), advice).map(History::Latest)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::no_arguments::NoArguments;
 use crate::actions::Plan;
 use crate::domain::{Scope, ToolError, Ven};
-use crate::tools::gather::Gaps;
+use crate::tools::gather::{Gap, Gaps};
 use crate::tools::results::{Listing, Shown};
 use crate::tools::{About, Call, Kind, Permit, Tool, Trial, WriteTool};
 use crate::upstream::hubid::people;
@@ -55,9 +55,13 @@ impl Tool for ListOrders {
     type Output = Listing<Order>;
 
     async fn run(call: &Call, _: NoArguments) -> Result<Listing<Order>, ToolError> {
-        let mut orders = payments(call)?.orders(call.principal().hubid).await?.items;
+        let page = payments(call)?.orders(call.principal().hubid).await?;
+        let mut gaps = Gaps::default();
+        gaps.add("orders", page.any_unusable.then_some(Gap::Unreadable));
+        gaps.add("older orders", (page.counts.total > Some(page.received)).then_some(Gap::TooLong));
+        let mut orders = page.items;
         orders.sort_by_cached_key(|order| Reverse(order.created_at.as_ref().and_then(Moment::time)));
-        Listing::unpaged("older orders", &orders, Gaps::default(), "Hub Culture's own site lists every order.")
+        Listing::unpaged("older orders", &orders, gaps, "Tell the user that only the latest orders are given.")
     }
 }
 

@@ -43,7 +43,7 @@ impl Tool for GetThread {
     const ABOUT: About = About::new("messages_get_thread", "Read a conversation", Scope::MessagesRead, Kind::Read)
         .describe(
             "One conversation's messages, oldest first. With no offset, the latest; offset counts from the oldest. \
-             For all of it, give an early since.",
+             To read all of it in one call, give since 2000-01-01.",
         )
         .ids_from("messages_list")
         .tried_with(&[Trial::borrowing("thread_id", "messages_list", "/items/0/thread")]);

@@ -58,7 +58,8 @@ impl Totals {
         let Amount(amount) = transaction.amount.filter(|_| transaction.involves(caller))?;
         for (party, total) in [(transaction.payer(), &mut self.sent), (transaction.payee(), &mut self.received)] {
             if party == Some(caller) {
-                total.0 = total.0.checked_add(amount)?;
+                // The parties say which way it went, whatever sign a ledger gives a debit.
+                total.0 = total.0.checked_add(amount.abs())?;
             }
         }
         Some(())

@@ -13,6 +13,8 @@ pub enum Gap {
     Unreadable,
     /// It was read, and did not fit.
     TooLong,
+    /// The caller has the scope, but not the tool that reads it.
+    SwitchedOff,
 }
 
 impl Gap {
@@ -34,6 +36,7 @@ impl Gap {
             Self::Failed(_) => "Hub Culture did not answer",
             Self::Spent => "there is more than one call can read",
             Self::Shifted => "the list changed while it was read, or its pages did not add up",
+            Self::SwitchedOff => "the connector's operator has switched this off",
             Self::TooLong => "not all of it fits in one result",
         }
         .into()
@@ -50,7 +53,9 @@ impl From<Gap> for ToolError {
     fn from(gap: Gap) -> Self {
         match gap {
             Gap::Failed(error) => error,
-            Gap::Spent | Gap::Shifted | Gap::Unreadable | Gap::TooLong => Self::Outage(Service::HubId.title()),
+            Gap::Spent | Gap::Shifted | Gap::Unreadable | Gap::TooLong | Gap::SwitchedOff => {
+                Self::Outage(Service::HubId.title())
+            }
         }
     }
 }

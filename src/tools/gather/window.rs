@@ -1,8 +1,8 @@
 //! `since` and `until`.
 
-use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use jiff::civil::{DateTime, date};
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -30,11 +30,18 @@ impl TryFrom<String> for Bound {
 
 impl Bound {
     fn parse(text: &str) -> Option<Self> {
-        let time = |instant: Timestamp| Time::from_millis(instant.as_millisecond());
-        let (date, clock) = text.split_at_checked("YYYY-MM-DD".len())?;
-        let midnight = TimeZone::UTC.to_timestamp(date.parse::<Date>().ok()?.into()).ok()?;
-        let instant = if clock.is_empty() { None } else { Some(time(text.parse().ok()?)) };
-        Some(Self { day: time(midnight), instant })
+        // ISO 8601 would also take eight digits for a date.
+        let written = Pieces::parse(text).ok().filter(|_| text.find('-') == Some("YYYY".len()))?;
+        // Not through a `Timestamp`, whose range ends short of the 9999-12-31 that models give for "no end".
+        let time = |clock: DateTime, offset: Offset| {
+            let millis = clock.duration_since(date(1970, 1, 1).into()).as_millis() as i64;
+            Time::from_millis(millis - i64::from(offset.seconds()) * 1000)
+        };
+        let instant = match written.time() {
+            None => None,
+            Some(clock) => Some(time(written.date().to_datetime(clock), written.to_numeric_offset()?)),
+        };
+        Some(Self { day: time(written.date().into(), Offset::UTC), instant })
     }
 
     /// The day in UTC on which a time falls.

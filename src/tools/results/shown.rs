@@ -24,6 +24,7 @@ pub struct Room {
 }
 
 impl Room {
+    pub const WHOLE: Self = Self { text: MAX_RESULT_CHARS, total: MAX_RESULT_CHARS };
     pub const LIST: Self = Self { text: 600, total: MAX_RESULT_CHARS - HEADING_CHARS };
 
     /// An item that is asked for alone comes whole.
@@ -81,7 +82,7 @@ pub struct Shown<T> {
 impl<T: Serialize> Shown<T> {
     /// A result of its own, cut only if it is over the budget.
     pub fn whole(value: T) -> Self {
-        Self::within(&value, Room { text: MAX_RESULT_CHARS, total: MAX_RESULT_CHARS })
+        Self::within(&value, Room::WHOLE)
     }
 
     pub fn within(value: &T, room: Room) -> Self {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::people::{Person, User};
 use super::request::Auth;
 use super::{Paging, Request};
-use crate::domain::{DAY, Time};
+use crate::domain::{HOUR, Time};
 use crate::upstream::html::Html;
 use crate::upstream::{Amount, Feed, Lenient, Moment, Page, Reading, Record};
 
@@ -97,8 +97,8 @@ impl Event {
 }
 
 impl Record for Event {
-    /// HubID may sort by the instant, where we compare each event's own clock.
-    const DISORDER: Duration = DAY;
+    /// HubID may sort by the instant, where we compare each event's own clock. Zones lie up to 26 hours apart.
+    const DISORDER: Duration = HOUR.saturating_mul(26);
 
     fn id(&self) -> Option<i64> {
         self.id

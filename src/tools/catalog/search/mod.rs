@@ -48,9 +48,9 @@ impl Tool for Search {
         About::new("search_messages_and_posts", "Search messages and posts", Scope::MessagesRead, Kind::Read)
             .or_scopes(&[Scope::HubsRead])
             .describe(
-                "Find private messages, and posts in the caller's hubs, that hold every word of query, in any case and \
-                 with or without accents; not articles. from_user_id or since makes it much quicker. To search on, \
-                 repeat the call with the cursor that it gave.",
+                "Find private messages, and posts in the caller's hubs, whose text holds every word of query, in any \
+                 case and with or without accents. Subjects and articles are not searched. from_user_id or since makes \
+                 it much quicker; with them, * finds all that someone wrote. To search on, repeat the call with its cursor.",
             )
             .tried_with(&[Trial::with(r#"{"query":"e"}"#)]);
     type Input = Query;
@@ -71,15 +71,18 @@ impl Tool for Search {
                 ToolError::bad_argument("cursor", rule)
             })?,
         };
-        let allowed = |tool, place| if call.offers(tool) { place } else { Place::default() };
+        let mut gaps = Gaps::default();
+        let mut if_offered = |part, scope, tool, place| {
+            let is_offered = call.offers(tool);
+            gaps.add(part, (call.has_scope(scope) && !is_offered).then_some(Gap::SwitchedOff));
+            if is_offered { place } else { Place::default() }
+        };
+        let in_threads = if_offered("messages", Scope::MessagesRead, "messages_get_thread", in_threads);
+        let in_hubs = if_offered("posts", Scope::HubsRead, "hubs_read_discussions", in_hubs);
         let gatherer = Gatherer::new(call);
         let lane = Lane { gatherer: &gatherer, wanted: &wanted, caller: call.principal().hubid };
-        let (threads, hubs) = tokio::join!(
-            lane.search_threads(allowed("messages_get_thread", in_threads)),
-            lane.search_hubs(allowed("hubs_read_discussions", in_hubs)),
-        );
+        let (threads, hubs) = tokio::join!(lane.search_threads(in_threads), lane.search_hubs(in_hubs),);
 
-        let mut gaps = Gaps::default();
         let mut hits = Vec::new();
         let [in_threads, in_hubs] = [threads, hubs].map(|Searched { hits: found, gaps: its_gaps, rest }| {
             hits.extend(found);
