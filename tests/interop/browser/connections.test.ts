@@ -7,7 +7,7 @@ import { BRAM, signInAt, typeAgentKey } from "../support/member.ts";
 
 /** Bram has no agent, so his page shows this app alone. */
 async function connected() {
-  const [demo, page] = [await startDemo({ ask_first: "never" }), await newTab()];
+  const [demo, page] = [await startDemo({ ask_first: "never", ven_approval_above: 50 }), await newTab()];
   const app = await App.register(demo);
   const tokens = await app.connect(page, { member: BRAM, sendVen: true });
   await signInAt(page, `${demo.url}/connections`, BRAM);

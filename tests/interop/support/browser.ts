@@ -64,7 +64,9 @@ export async function clickTwice(page: Page, name: string | RegExp): Promise<voi
   const form = await button(page, name).evaluate((submitter: HTMLButtonElement) => {
     const form = submitter.form as HTMLFormElement;
     const fields = [...new FormData(form, submitter)].map(([field, value]) => [field, String(value)]);
-    return { url: form.action, data: new URLSearchParams(fields).toString() };
+    // A field named `action` hides the form's property of that name.
+    const url = new URL(form.getAttribute("action") ?? "", document.baseURI).href;
+    return { url, data: new URLSearchParams(fields).toString() };
   });
   const headers = { "content-type": "application/x-www-form-urlencoded", origin: new URL(form.url).origin };
   const first = await page.request.post(form.url, { data: form.data, headers, maxRedirects: 0 });
