@@ -13,13 +13,13 @@ const TURN: Duration = Duration::from_millis(200);
 /// Applies `$action` to the rows whose `$time` is before `$1`: the oldest 2,000, and any that tie with them.
 ///
 /// The outer condition is whole, because after waiting for a row that has just come back to life, PostgreSQL checks
-/// only that again.
+/// only that again. It has a lower bound, or PostgreSQL would read the whole table for each batch.
 macro_rules! oldest {
     ($action:expr, $table:literal, $time:literal $(, $also:literal)?) => {
         concat!(
-            concat!($action, " WHERE ", $($also, " AND ",)? $time, " <= (SELECT MAX(", $time, ") FROM "),
-            concat!("(SELECT ", $time, " FROM ", $table, " WHERE ", $($also, " AND ",)? $time, " < $1"),
-            concat!(" ORDER BY ", $time, " LIMIT 2000) oldest)"),
+            concat!("WITH oldest AS (SELECT ", $time, " AS at FROM ", $table, " WHERE ", $($also, " AND ",)? $time),
+            concat!(" < $1 ORDER BY ", $time, " LIMIT 2000) ", $action, " WHERE ", $($also, " AND ",)? $time),
+            " BETWEEN (SELECT MIN(at) FROM oldest) AND (SELECT MAX(at) FROM oldest)",
         )
     };
 }

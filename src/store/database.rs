@@ -25,6 +25,8 @@ pub(super) struct Dialect {
     pub is_remote: bool,
     /// Run on each new connection.
     set_up: &'static str,
+    /// And then on each that writes.
+    pub set_up_writer: &'static str,
     pub begin: &'static str,
     pub commit: &'static str,
     /// Holds the name in `$1` until the transaction ends. SQLite has one writer at a time, and needs none.
@@ -39,8 +41,8 @@ pub(super) struct Dialect {
 const SQLITE: Dialect = Dialect {
     is_remote: false,
     // A send touches some thirty pages, so the usual checkpoint at 1,000 would add its flushes to every fortieth.
-    set_up: "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864;
-             PRAGMA secure_delete = ON",
+    set_up: "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
+    set_up_writer: "PRAGMA secure_delete = ON",
     begin: "BEGIN IMMEDIATE",
     commit: "COMMIT",
     lock: None,
@@ -56,6 +58,8 @@ const POSTGRES: Dialect = Dialect {
     set_up: "SET idle_in_transaction_session_timeout = '10s'; SET statement_timeout = '15s';
              SET client_min_messages = warning;
              SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+    // A merged statement takes far longer to plan than to run, so it is planned once.
+    set_up_writer: "SET plan_cache_mode = force_generic_plan; SET jit = off",
     // Whatever the server's default: each statement after a lock must see what was committed before it.
     begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
     // The next transaction begins in the same round trip. Until it is used, it holds no lock and no snapshot.
@@ -63,7 +67,7 @@ const POSTGRES: Dialect = Dialect {
     lock: Some("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))"),
     has_migrations_table: "SELECT COUNT(to_regclass('_sqlx_migrations'))",
     writers: 6,
-    max_per_commit: 32,
+    max_per_commit: 16,
 };
 
 #[derive(Clone)]

@@ -149,7 +149,9 @@ impl Lane {
             Some(connection) => connection,
             none => {
                 self.turnstile = self.database.file().and_then(Turnstile::beside);
-                none.insert(self.database.connect().await?)
+                let mut connection = self.database.connect().await?;
+                connection.run(&sql!(self.database.dialect.set_up_writer)).await?;
+                none.insert(connection)
             }
         };
         let _turn = match &self.turnstile {

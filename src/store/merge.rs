@@ -3,12 +3,13 @@
 //!
 //! ```sql
 //! WITH s0 AS (…), s1 AS (…), s2 AS (…)
-//! SELECT * FROM (SELECT *, 0 AS "#" FROM s0 UNION ALL SELECT *, 2 AS "#" FROM s2) g0
-//!     FULL JOIN (SELECT *, 1 AS "#" FROM s1) g1 ON false
+//! SELECT * FROM (SELECT *, 0 AS "#" FROM s0 UNION ALL SELECT *, 1 AS "#" FROM s1) g0
+//!     FULL JOIN (SELECT *, 2 AS "#" FROM s2) g2 ON false
 //! ```
 //!
-//! Statements with the same text form a group, and run in order. Each group has columns of its own, which end in the
-//! index of the statement that a row is from, and are NULL in every other group's rows.
+//! Neighbours with the same text form a group, and run in order. Each group has columns of its own, which end in the
+//! index of the statement that a row is from, and are NULL in every other group's rows. `MATERIALIZED` and `OFFSET 0`
+//! make the planner take each part alone, which halves its time.
 
 use std::fmt::Write as _;
 use std::ops::Range;
@@ -27,25 +28,22 @@ const INDEX: &str = "#";
 /// Each statement comes with what must be added to it, so that it gives a row for each that it changes.
 pub(super) fn merge(statements: &[(&Statement, &str)]) -> Statement {
     let mut definitions = Vec::new();
-    let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     let mut values = 0;
     for (index, (statement, suffix)) in statements.iter().enumerate() {
-        let text = statement.text.as_str();
-        definitions.push(format!("s{index} AS ({}{suffix})", renumber(text, values)));
+        let text = renumber(statement.text.as_str(), values);
+        definitions.push(format!("s{index} AS MATERIALIZED ({text}{suffix})"));
         values += statement.count_values();
-        let selection = format!("SELECT *, {index} AS \"{INDEX}\" FROM s{index}");
-        match groups.iter_mut().find(|(of_group, _)| *of_group == text) {
-            Some((_, selections)) => selections.push(selection),
-            None => groups.push((text, vec![selection])),
-        }
     }
     let mut text = format!("WITH {} SELECT * FROM", definitions.join(", "));
-    for (index, (_, selections)) in groups.iter().enumerate() {
-        let group = selections.join(" UNION ALL ");
-        let _ = match index {
-            0 => write!(text, " ({group}) g0"),
-            _ => write!(text, " FULL JOIN ({group}) g{index} ON false"),
+    let mut first = 0;
+    for group in statements.chunk_by(|(one, _), (next, _)| one.text == next.text) {
+        let select = |index| format!("SELECT *, {index} AS \"{INDEX}\" FROM s{index}");
+        let rows = (first..first + group.len()).map(select).collect::<Vec<_>>().join(" UNION ALL ");
+        let _ = match first {
+            0 => write!(text, " ({rows} OFFSET 0) g0"),
+            _ => write!(text, " FULL JOIN ({rows} OFFSET 0) g{first} ON false"),
         };
+        first += group.len();
     }
     statements.iter().fold(sql!(AssertSqlSafe(text)), |merged, (statement, _)| merged.bind_values_of(statement))
 }

@@ -36,18 +36,29 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    /// If `may_merge`, the shared statements come first, as one.
-    pub fn all_in(mut round: Vec<Request>, may_merge: bool) -> Vec<Self> {
-        let is_shared = |request: &Request| may_merge && request.statement.shared;
-        let mut trips = Vec::new();
-        if round.iter().filter(|request| is_shared(request)).count() > 1 {
-            let shared: Vec<_> = round.extract_if(.., |request| is_shared(request)).collect();
-            let statement = merge(&shared.iter().map(Request::part).collect::<Vec<_>>());
-            trips.push(Self { statement, replies: shared.into_iter().map(|request| request.reply).collect() });
+    /// The shared statements come first, and go together if `may_merge`.
+    pub fn all_in(round: Vec<Request>, may_merge: bool) -> Vec<Self> {
+        let (shared, alone): (Vec<_>, Vec<_>) = round.into_iter().partition(|it| may_merge && it.statement.shared);
+        let mut groups: Vec<Vec<Request>> = Vec::new();
+        for request in shared {
+            match groups.iter_mut().find(|group| group[0].statement.text == request.statement.text) {
+                Some(group) => group.push(request),
+                None => groups.push(vec![request]),
+            }
         }
-        let alone = |request: Request| Self { statement: request.statement, replies: vec![request.reply] };
-        trips.extend(round.into_iter().map(alone));
-        trips
+        // PostgreSQL plans and keeps each mixture that it is sent, and uneven ones are too many for that.
+        if groups.len() > 1 && groups.iter().all(|group| group.len() == groups[0].len()) {
+            groups = vec![groups.into_iter().flatten().collect()];
+        }
+        groups.into_iter().chain(alone.into_iter().map(|request| vec![request])).map(Self::of).collect()
+    }
+
+    fn of(requests: Vec<Request>) -> Self {
+        let statement = match &requests[..] {
+            [only] => only.statement.clone(),
+            several => merge(&several.iter().map(Request::part).collect::<Vec<_>>()),
+        };
+        Self { statement, replies: requests.into_iter().map(|request| request.reply).collect() }
     }
 
     pub fn reply(self, answer: Answer) -> Result<()> {
