@@ -72,6 +72,26 @@ def browser_headers(port: int, *replies: web.Reply) -> dict[str, str]:
     return {"Cookie": "; ".join(cookies), "Origin": web.origin(port)}
 
 
+def callback_from_sandbox(redirect: web.Reply, member: int) -> str:
+    """Choose a member on the sandbox's sign-in page, and give the path to which it sends the browser back."""
+    hubid = urlsplit(redirect.headers["Location"])
+    if hubid.port is None:
+        raise BenchError(f"not the sandbox: {hubid.geturl()}")
+    chosen = web.send(hubid.port, web.Request("GET", f"{hubid.path}?{hubid.query}&member={member}"))
+    callback = urlsplit(chosen.headers["Location"])
+    return f"{callback.path}?{callback.query}"
+
+
+def member_token(port: int, member: int, scope: str) -> str:
+    """Connect one of the sandbox's members, and give the access token."""
+    client_id = register_client(port)
+    page = web.send(port, authorization(client_id, scope))
+    form: dict[str, str | list[str]] = {**HiddenFields(page.text).fields, "decision": "member", "scope": scope.split()}
+    redirect = web.send(port, web.post_form("/consent", form, browser_headers(port, page)))
+    callback = web.Request("GET", callback_from_sandbox(redirect, member), browser_headers(port, page, redirect))
+    return str(web.send(port, exchange(client_id, code_in(web.send(port, callback)))).json()["access_token"])
+
+
 def refresh_token(port: int, client_id: str, agent: int) -> str:
     """Make a new connection and give its refresh token."""
     page = web.send(port, authorization(client_id))

@@ -7,7 +7,22 @@ from functools import partial
 from .. import contenders, mcp
 from ..bench import HUB_MCP, Bench
 from ..report import Section
-from . import calls, connections, ledger, memory, network, records, sizes, slow, start, switch, upkeep, wide, writes
+from . import (
+    answers,
+    calls,
+    connections,
+    ledger,
+    memory,
+    network,
+    records,
+    sizes,
+    slow,
+    start,
+    switch,
+    upkeep,
+    wide,
+    writes,
+)
 
 
 @dataclass(frozen=True)
@@ -36,10 +51,12 @@ SCENARIOS = {
     "feed": Scenario(partial(sizes.run, sizes.FEED), [HUB_MCP]),
     "feed-memory": Scenario(memory.run, [HUB_MCP]),
     "zeke": Scenario(partial(sizes.run, sizes.ZEKE), [HUB_MCP]),
+    "answers": Scenario(answers.goals, [HUB_MCP]),
     "start": Scenario(start.run, contenders.NAMES),
     "wide": Scenario(wide.run, [HUB_MCP]),
     "audit": Scenario(upkeep.audit, [HUB_MCP]),
     "cleanup": Scenario(upkeep.cleanup, [HUB_MCP]),
+    "answers-elsewhere": Scenario(answers.other_networks, [HUB_MCP], long=True),
     "ledger": Scenario(ledger.run, [HUB_MCP], long=True),
     "records": Scenario(records.run, [HUB_MCP], long=True),
     "connections": Scenario(connections.run, [HUB_MCP], long=True),

@@ -1,8 +1,9 @@
 """`hub-mcp demo`, and the invented people in its sandbox."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from ... import hub, web
 from ...bench import HUB_MCP, Bench
@@ -24,13 +25,13 @@ SETTINGS = {
 
 
 @contextmanager
-def serving(bench: Bench) -> Iterator[Server]:
+def serving(bench: Bench, flags: Sequence[str] = ()) -> Iterator[Server]:
     """The demo, which keeps its data in SQLite; or for PostgreSQL, a `serve` that uses the demo's sandbox."""
     port, directory = free_port(), bench.new_directory()
     (directory / ".env").touch()
     (directory / "limits.toml").write_text("".join(f'{name.lower()} = "{it}"\n' for name, it in SETTINGS.items()))
     command = [str(bench.binary), "demo", "--config", "limits.toml", "--port", str(port), "--data-dir", "."]
-    with Server(HUB_MCP, command, {}, directory, port).running() as demo:
+    with Server(HUB_MCP, [*command, *flags], {}, directory, port).running() as demo:
         web.send(port, web.Request("GET", "/readyz"))
         # Other processes take the demo's settings from the environment.
         saved = tomllib.loads((directory / "demo.toml").read_text())
@@ -38,9 +39,17 @@ def serving(bench: Bench) -> Iterator[Server]:
         if bench.database_url is None:
             yield demo
             return
-        with empty_database(bench.database_url, directory) as url:
-            port = free_port()
-            settings = demo.environment | {"DATABASE_URL": url, "PORT": str(port), "PUBLIC_URL": web.origin(port)}
-            with Server(HUB_MCP, [bench.binary, "serve"], settings, directory, port).running() as server:
-                web.send(port, web.Request("GET", "/readyz"))
-                yield server
+        with beside(demo, bench.binary, directory, bench.database_url) as server:
+            yield server
+
+
+@contextmanager
+def beside(demo: Server, binary: Path, directory: Path, postgres_url: str | None) -> Iterator[Server]:
+    """A `serve` on an empty database, which uses the demo's sandbox."""
+    (directory / ".env").touch()
+    with empty_database(postgres_url, directory) as url:
+        port = free_port()
+        settings = demo.environment | {"DATABASE_URL": url, "PORT": str(port), "PUBLIC_URL": web.origin(port)}
+        with Server(HUB_MCP, [binary, "serve"], settings, directory, port).running() as server:
+            web.send(port, web.Request("GET", "/readyz"))
+            yield server

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from ... import hub, signin, web
-from ...errors import BenchError
 from .demo import MEMBER
 from .tour import Tour
 
@@ -28,12 +27,7 @@ class Browser:
 
     def through_hubid(self, name: str, redirect: web.Reply, expected: str) -> web.Reply:
         """Choose the member on the sandbox's sign-in page, and come back."""
-        hubid = urlsplit(redirect.headers["Location"])
-        if hubid.port is None:
-            raise BenchError(f"not the sandbox: {hubid.geturl()}")
-        chosen = web.send(hubid.port, web.Request("GET", f"{hubid.path}?{hubid.query}&member={MEMBER}"))
-        callback = urlsplit(chosen.headers["Location"])
-        return self.get(name, f"{callback.path}?{callback.query}", expected)
+        return self.get(name, signin.callback_from_sandbox(redirect, MEMBER), expected)
 
     def _headers(self) -> dict[str, str]:
         return signin.browser_headers(self._tour.server.port, *self._replies)
