@@ -16,7 +16,7 @@ use crate::secrets::Digest;
 use crate::store::{self, Action, LedgerEntry, LegacyWrite};
 
 /// Small enough for a distant database to take one within a transaction's time.
-const BATCH: i64 = 200;
+const BATCH: i64 = 400;
 
 /// Must end before anything reads the ledger. The newest go first, so a key that was used twice goes to the latest.
 pub async fn adopt_legacy_writes(cx: &Arc<Context>) -> store::Result<()> {
@@ -27,9 +27,7 @@ pub async fn adopt_legacy_writes(cx: &Arc<Context>) -> store::Result<()> {
             tx.lock("legacy writes").await?;
             let writes = tx.legacy_writes(BATCH).await?;
             let count = writes.len();
-            for write in writes {
-                tx.adopt_legacy_write(action_from(&shared, write)).await?;
-            }
+            tx.adopt_legacy_writes(writes.into_iter().map(|write| action_from(&shared, write)).collect()).await?;
             Ok(count)
         });
         if adopted % 50_000 == 0 {

@@ -1,10 +1,16 @@
 //! The writes that 0.1.0 stored, until each has been made an action.
 
+use std::collections::HashSet;
+
+use futures_util::future::try_join_all;
 use sqlx::FromRow;
 
 use super::{Action, Db, Result, Tx};
 use crate::domain::{ActionState, Id, Principal, Time, Ven};
 use crate::secrets::Digest;
+
+/// Statements that wait together share a round trip to PostgreSQL.
+const ROWS_PER_TRIP: usize = 16;
 
 #[derive(FromRow)]
 pub struct LegacyWrite {
@@ -50,14 +56,26 @@ impl Db {
 }
 
 impl Tx {
-    /// Puts an action in place of the write that it was made from. If a later action has its key, that one keeps it.
-    pub async fn adopt_legacy_write(&self, mut action: Action) -> Result<()> {
+    /// Puts actions in place of the newest writes, from which they were made in that order. A key stays with the
+    /// latest action that has it.
+    pub async fn adopt_legacy_writes(&self, mut actions: Vec<Action>) -> Result<()> {
+        let mut keys = HashSet::new();
+        for action in &mut actions {
+            action.key_digest.take_if(|key| !keys.insert(*key));
+        }
+        for together in actions.chunks_mut(ROWS_PER_TRIP) {
+            try_join_all(together.iter_mut().map(|action| self.adopt(action))).await?;
+        }
+        let oldest = actions.last().map(|action| action.id);
+        self.run(sql!("DELETE FROM legacy_writes WHERE id >= $1", oldest)).await.map(drop)
+    }
+
+    async fn adopt(&self, action: &mut Action) -> Result<()> {
         if let Some(key) = action.key_digest
             && self.key_holder(key).await?.is_some()
         {
             action.key_digest = None;
         }
-        self.insert_action(&action).await?;
-        self.run(sql!("DELETE FROM legacy_writes WHERE id = $1", action.id)).await.map(drop)
+        self.insert_action(action).await
     }
 }

@@ -13,6 +13,9 @@ use crate::support::{Client, Connection, Site, setup};
 
 pub const PUBLIC_URL: &str = "http://localhost";
 
+/// In each purpose, message and address, and in nothing that may be stored in clear.
+pub const PRIVATE_WORDS: [&str; 2] = ["confidential", "tinderwick@"];
+
 pub fn file(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/fixtures/database-0.1.0", name].iter().collect()
 }

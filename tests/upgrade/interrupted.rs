@@ -9,6 +9,8 @@ use crate::cli::process::{count, eventually, execute};
 use crate::support::{hub_mcp, run};
 
 const COPIES: i64 = 2000;
+/// So each is used twice, in different batches.
+const KEYS: i64 = COPIES / 2;
 
 #[tokio::test]
 async fn an_upgrade_that_is_killed_on_the_way_loses_nothing() {
@@ -18,7 +20,7 @@ async fn an_upgrade_that_is_killed_on_the_way_loses_nothing() {
     let copies = format!(
         "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {COPIES})
          INSERT INTO writes (id, idempotency_key, {same})
-         SELECT '00000000-0000-7000-8000-' || (100000000000 + n), 'copy ' || n, {same}
+         SELECT '00000000-0000-7000-8000-' || (100000000000 + n), 'copy ' || (n % {KEYS}), {same}
          FROM numbers, writes WHERE idempotency_key = 'key of lapsed'"
     );
     execute(&setup, &copies).await;
@@ -41,6 +43,8 @@ async fn an_upgrade_that_is_killed_on_the_way_loses_nothing() {
     let ledger = ledger.as_array().unwrap();
     assert_eq!(ledger.len(), known.ledger.len() + COPIES as usize);
     assert!(ledger.iter().all(|send| send["purpose"].as_str().unwrap().starts_with("confidential")));
-    assert_eq!(count(&setup, "actions WHERE amount = 100 AND key_digest IS NOT NULL").await, COPIES + 1);
+    let with_key = "actions WHERE id LIKE '00000000-%' AND key_digest IS NOT NULL";
+    let later_half = format!("{with_key} AND id > '00000000-0000-7000-8000-{}'", 100_000_000_000 + KEYS);
+    assert_eq!([count(&setup, with_key).await, count(&setup, &later_half).await], [KEYS, KEYS]);
     run(&setup, &["audit", "verify", "--head", &known.audit_head]).await.assert_done();
 }

@@ -1,8 +1,10 @@
 //! What holds once this release has opened the database.
 
+use std::fs;
+
 use serde_json::{Value, json};
 
-use super::fixture::{self, Known};
+use super::fixture::{self, Known, PRIVATE_WORDS};
 use crate::support::{Connection, Form, MINUTE, Outcome, World};
 
 struct Upgraded {
@@ -163,4 +165,26 @@ async fn the_audit_chain_goes_on_from_its_old_head() {
 
     assert!(upgraded.world.audited().await.len() > before);
     upgraded.world.command(&["audit", "verify", "--head", &upgraded.known.audit_head]).await.assert_done();
+}
+
+#[tokio::test]
+async fn no_purpose_message_or_address_stays_in_clear() {
+    let Upgraded { world, .. } = Upgraded::start().await;
+    let rows = fs::read_to_string(fixture::file("rows.sql")).unwrap();
+
+    assert_eq!(world.count("legacy_writes").await, 0);
+    for word in PRIVATE_WORDS {
+        assert!(rows.contains(word));
+        match fixture::sqlite_file(&world.server.setup) {
+            Some(file) => {
+                let bytes = [fs::read(file).unwrap(), fs::read(format!("{file}-wal")).unwrap_or_default()].concat();
+                assert!(!String::from_utf8_lossy(&bytes).contains(word), "{word}");
+            }
+            None => {
+                let hex = hex::encode(word);
+                let holding = format!("actions WHERE actions::text LIKE '%{word}%' OR actions::text LIKE '%{hex}%'");
+                assert_eq!(world.count(&holding).await, 0, "{word}");
+            }
+        }
+    }
 }
