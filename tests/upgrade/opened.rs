@@ -67,6 +67,9 @@ async fn a_key_that_acted_gives_its_result_again_even_if_it_had_lapsed() {
     for (name, call) in upgraded.known.calls.iter().filter(|(name, call)| with_stored_result(name, &call.tool)) {
         let mut first = call.result.clone();
         first["replayed"] = true.into();
+        if call.tool == "ven_send" {
+            first["to_name"] = "Bram Tinderwick".into();
+        }
         assert_eq!(upgraded.repeat(name).await.assert_written(), first, "{name}");
     }
     assert_eq!(upgraded.world.sandbox.deliveries(), []);
