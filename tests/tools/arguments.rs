@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::tools::catalog::examples;
-use crate::tools::schemas::definitions;
+use crate::tools::catalog::examples_with_definitions;
 use crate::tools::seat::*;
 
 /// Values that lie just outside what a schema allows, by its keywords or in words. For an optional argument, 0 and
@@ -38,7 +37,7 @@ async fn every_rule_in_every_schema_is_enforced() {
     let seat = Seat::start().await;
     let before = seat.count("*");
 
-    for ((name, good, ..), tool) in examples().into_iter().zip(definitions(&seat.ada).await) {
+    for ((name, good, ..), tool) in examples_with_definitions(&seat.ada).await {
         let schema = &tool["inputSchema"];
         let mut wrongs = vec![("unheard_of", json!(1))];
         wrongs

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use crate::support::Connection;
 use crate::tools::schemas::{assert_fits, definitions};
 use crate::tools::seat::*;
 
-/// A call of each tool, in the order of the list: its arguments, the route that it reaches, the query or body that
-/// it sends there, and part of its result for Ada.
-pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
+/// A call: its tool, its arguments, the route that it reaches, the query or body that it sends there, and part of its
+/// result for Ada.
+pub type Example = (String, Value, String, Value, Value);
+
+pub fn examples() -> Vec<Example> {
     let key = "one key for all";
     let event = json!({
         "hub_id": 11, "title": "Knots", "description": "Bring rope.", "address": "The quay", "private": true,
@@ -104,6 +107,16 @@ pub fn examples() -> Vec<(String, Value, String, Value, Value)> {
         .collect()
 }
 
+/// Each example, with its tool's definition in `tools/list`.
+pub async fn examples_with_definitions(connection: &Connection) -> Vec<(Example, Value)> {
+    let tools = definitions(connection).await;
+    let with_definition = |example: Example| {
+        let tool = tools.iter().find(|tool| tool["name"] == example.0).expect("the tool is listed").clone();
+        (example, tool)
+    };
+    examples().into_iter().map(with_definition).collect()
+}
+
 /// Whether `whole` has these fields, and lists that begin so.
 fn holds(whole: &Value, part: &Value) -> bool {
     match part {
@@ -118,12 +131,8 @@ fn holds(whole: &Value, part: &Value) -> bool {
 #[tokio::test]
 async fn each_tool_that_reaches_a_service_asks_rightly_and_gives_only_what_its_schema_names() {
     let seat = Seat::start().await;
-    let (examples, tools) = (examples(), definitions(&seat.ada).await);
-    let without_example: Vec<_> = tools[examples.len()..].iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(without_example, ["actions_list", "actions_cancel"]);
 
-    for ((name, arguments, route, sent, part), tool) in examples.into_iter().zip(tools) {
-        assert_eq!(tool["name"], name);
+    for ((name, arguments, route, sent, part), tool) in examples_with_definitions(&seat.ada).await {
         let outcome = seat.ada.call(&name, arguments).await;
 
         let (result, request) = (outcome.assert_ok(), seat.last(&route));

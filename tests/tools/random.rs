@@ -7,8 +7,8 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::support::{Reply, setup};
-use crate::tools::catalog::examples;
-use crate::tools::schemas::{assert_fits, definitions};
+use crate::tools::catalog::examples_with_definitions;
+use crate::tools::schemas::assert_fits;
 use crate::tools::seat::*;
 
 /// JSON as text, since some of it is more than a `Value` can hold.
@@ -75,7 +75,7 @@ async fn any_envelope_gets_an_answer_in_json() {
 #[tokio::test]
 async fn any_arguments_give_a_result_that_fits_or_an_error() {
     let (seat, mut rng) = (Seat::start().await, rng());
-    for ((name, good, ..), tool) in examples().into_iter().zip(definitions(&seat.ada).await) {
+    for ((name, good, ..), tool) in examples_with_definitions(&seat.ada).await {
         for _ in 0..10 * good.as_object().unwrap().len() {
             let arguments = mutated(&mut rng, &good);
             let reply = call_with_text(&seat, &name, &arguments).await;
@@ -138,7 +138,7 @@ async fn any_reply_gives_a_result_that_fits_or_an_error() {
     let (seat, mut rng) = (Seat::start().await, rng());
     // Market figures pass unchanged, and Zeke's replies are not JSON.
     let open = ["ven_get_price", "ven_get_rate_history", "ven_get_supply_stats", "ask_zeke"];
-    for ((name, mut arguments, route, ..), tool) in examples().into_iter().zip(definitions(&seat.ada).await) {
+    for ((name, mut arguments, route, ..), tool) in examples_with_definitions(&seat.ada).await {
         let data = reply_for(&tool["outputSchema"]);
         let good = if route.contains("/v1/") {
             data

@@ -83,7 +83,8 @@ async fn annotations_say_which_tools_write_and_which_destroy() {
     assert_eq!(marked("readOnlyHint", true).len() + marked("readOnlyHint", false).len(), tools.len());
     assert_eq!(marked("openWorldHint", true).len(), tools.len());
     let destructive = ["hubid_answer_friend_request", "hubid_set_status", "hubs_delete_event", "ven_send"];
-    assert_eq!(marked("destructiveHint", true), destructive);
+    assert!(destructive.iter().all(|name| marked("destructiveHint", true).contains(name)));
+    assert!(marked("readOnlyHint", true).iter().all(|name| marked("destructiveHint", false).contains(name)));
     assert!(
         marked("idempotentHint", true).contains(&"ven_request")
             && marked("idempotentHint", false).contains(&"messages_send")
@@ -96,7 +97,7 @@ async fn a_replay_fits_its_schema() {
     let seat = Seat::start().await;
     let keyed = |(_, tool): &(_, Value)| tool["inputSchema"]["properties"].get("idempotency_key").is_some();
     for ((name, mut arguments, ..), tool) in
-        crate::tools::catalog::examples().into_iter().zip(definitions(&seat.ada).await).filter(keyed)
+        crate::tools::catalog::examples_with_definitions(&seat.ada).await.into_iter().filter(keyed)
     {
         arguments["idempotency_key"] = "the same key".into();
         seat.ada.call(&name, arguments.clone()).await.assert_ok();

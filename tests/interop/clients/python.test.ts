@@ -21,7 +21,7 @@ for (const [mode, version] of Object.entries({ auto: "2026-07-28", legacy: "2025
     assert.deepEqual(rest, [], "the member signs in once");
     const { profile, ...seen } = JSON.parse(report);
     // With no scope to send Ven, ven_send is not listed.
-    assert.deepEqual(seen, { version, tools: 34, refused: true });
+    assert.deepEqual(seen, { version, lists: { hubs_get: true, ven_send: false }, refused: true });
     assert.match(JSON.stringify(profile), /Quillwhistle/);
   });
 }

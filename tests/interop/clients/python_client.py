@@ -40,7 +40,7 @@ async def main(url: str, mode: str) -> None:
             await asyncio.sleep(0.5)
         seen = {
             "version": client.protocol_version,
-            "tools": len(tools),
+            "lists": {name: any(tool.name == name for tool in tools) for name in ("hubs_get", "ven_send")},
             "refused": refusal.is_error,
             "profile": profile.structured_content,
         }
