@@ -56,7 +56,9 @@ impl History {
         let similar = async {
             match (&marks.send, plan) {
                 (Some(send), _) => db.sends_like(hubid, marks.fingerprint, send, now).await,
-                (None, Some(Plan { one_at_a_time: true, .. })) => db.open_actions(hubid).await,
+                (None, Some(Plan { one_at_a_time: true, .. })) => {
+                    Ok([db.open_actions(hubid).await?, db.held_like(connection, marks.fingerprint).await?].concat())
+                }
                 (None, _) => db.held_like(connection, marks.fingerprint).await,
             }
         };

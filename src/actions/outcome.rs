@@ -105,11 +105,13 @@ impl Listener {
         let mut fields = self.fields(cx, action, details)?;
         fields.set("replayed", true);
         if self.gets_action_id {
-            let note = match action.send {
-                Some(_) => {
-                    "This is the outcome of an earlier call. No Ven moved now: a further payment needs a new idempotency_key."
+            let note = match (&action.send, action.state) {
+                (_, AwaitingMember) => "This is an earlier call, which still waits. Nothing was done now.",
+                (Some(_), _) => {
+                    "This is the outcome of an earlier call. No Ven moved now: a further payment needs a new \
+                     idempotency_key, and repeat: true if it is the same again."
                 }
-                None => "This is the outcome of an earlier call. Nothing was done now.",
+                (None, _) => "This is the outcome of an earlier call. Nothing was done now.",
             };
             fields.set("first_called_at", action.created_at).set("note", note);
         }

@@ -96,7 +96,9 @@ async fn settle_if_proven(
             known_at: other.send.as_ref().and_then(|send| send.settled_at).unwrap_or_default().max(other.ends_at),
         })
     };
-    let others = cx.store.lookalike_sends(&action, send, action.released_at() - HOUR).await?;
+    let mut others = cx.store.lookalike_sends(&action, send, action.released_at() - HOUR).await?;
+    // An agent's send may wait at Mandala for any time, but HubID does not take a day over a member's.
+    others.retain(|other| other.principal.is_agent() || other.ends_at + WATCHED_FOR >= action.released_at());
     let lookalikes = others.iter().map(describe).collect::<store::Result<Vec<_>>>()?;
     let sought = Payment { to: *to, amount: send.amount, purpose: transfer.purpose, at: action.released_at() };
     if !proves_sent(&sought, payments, &lookalikes, clock) {

@@ -81,6 +81,7 @@ async fn release(
     let checked = match (authorize(cx, standing, &action.tool, action.scopes, now), plan) {
         (Err(forbidden), _) => Err(forbidden.into()),
         (Ok(_), Err(ToolError::NoSuchTool)) => Err(Cancellation::ToolOff),
+        (Ok(_), Err(ToolError::NotFound(_) | ToolError::BadArgument(_))) => Err(Cancellation::NoLongerPossible),
         (Ok(_), Err(error)) => return Ok(Release::Failed(DecisionError::NotNow(error.cause()))),
         (Ok(_), Ok(plan)) if !details.audience.covers(&plan.audience) => Err(Cancellation::AudienceChanged),
         (Ok(standing), Ok(plan)) => {

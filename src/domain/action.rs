@@ -85,6 +85,8 @@ pub enum Cancellation {
     OwnerChanged,
     #[error("By the time of its approval, it would have reached someone who was not shown.")]
     AudienceChanged,
+    #[error("By the time of its approval, what it was for had gone or changed.")]
+    NoLongerPossible,
     #[error("By the time of its approval, it was over a cap.")]
     OverCap,
     #[error("An earlier send of this amount to this recipient may have gone through.")]

@@ -147,7 +147,9 @@ impl TextRule {
         match self.format {
             Some(Format::Email) => given.require(is_email(&text), "an email address, in visible ASCII")?,
             Some(Format::Uri) => {
-                given.require(url::Url::parse(&text).is_ok(), "a whole URL, such as https://example.com/")?;
+                // A parser skips a tab or a line break, which would hide the link from the guard.
+                let is_url = url::Url::parse(&text).is_ok() && !text.contains(char::is_control);
+                given.require(is_url, "a whole URL, such as https://example.com/")?;
             }
             None => {}
         }

@@ -1,7 +1,7 @@
 //! The look-ups that several write tools need before they can say whom they would reach. If one fails, nothing leaves.
 
 use super::Call;
-use crate::domain::{Audience, HubId, Party, ToolError};
+use crate::domain::{Audience, HubId, Party, Principal, ToolError};
 use crate::upstream::Reading;
 use crate::upstream::hubid::Request;
 use crate::upstream::hubid::lookups::{self, Record};
@@ -15,6 +15,22 @@ const MAX_PAGES: usize = 80;
 pub struct Pages {
     pub pages: Vec<Record>,
     pub is_complete: bool,
+}
+
+/// The id and the address each come with the name of their argument.
+pub fn check_addressee(
+    caller: Principal,
+    (id_argument, id): (&str, Option<HubId>),
+    (address_argument, address): (&str, Option<&str>),
+) -> Result<(), ToolError> {
+    match (id, address) {
+        (Some(id), None) if id == caller.hubid => Err(ToolError::bad_argument(id_argument, "is the caller's own id")),
+        (Some(_), None) | (None, Some(_)) => Ok(()),
+        _ => Err(ToolError::bad_argument(
+            id_argument,
+            format!("give exactly one of {id_argument} and {address_argument}"),
+        )),
+    }
 }
 
 /// Someone named by id or by email address. An address stands for the one user who has exactly that address.
@@ -46,7 +62,11 @@ pub async fn read_pages(
     let mut offset = 0;
     while pages.len() < MAX_PAGES {
         let request = list().query("offset", Some(offset)).query("limit", Some(PAGE_SIZE));
-        let Some(page) = look_up(call, request).await? else { return Ok(Pages { pages, is_complete: true }) };
+        let Some(page) = look_up(call, request).await? else {
+            // A page that gave a total and was not the last has promised more.
+            let is_complete = pages.last().and_then(Record::total).is_none();
+            return Ok(Pages { pages, is_complete });
+        };
         let count = page.item_count().ok_or_else(|| call.unreadable())?;
         offset += count;
         let is_stuck = count == 0 || pages.last() == Some(&page);

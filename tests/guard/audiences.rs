@@ -170,6 +170,8 @@ async fn a_reply_waits_for_anyone_whom_any_page_of_the_thread_names() {
         ("participants", json!([BRAM, { "name": "No id" }])),
         ("recipients", json!(["someone"])),
         ("sender", json!({ "id": 0 })),
+        ("participants", json!([BRAM, null])),
+        ("participants", json!({ "total": 2, "items": [BRAM] })),
     ] {
         world.sandbox.fault(THREAD, first_page());
         world.sandbox.fault(THREAD, page(json!([with(&from_bram(), json!({ place: someone }))])));
@@ -178,7 +180,11 @@ async fn a_reply_waits_for_anyone_whom_any_page_of_the_thread_names() {
         assert!(held["reason"].as_str().unwrap().contains("not on the allowed list"), "{place} {someone}");
     }
     world.sandbox.fault(THREAD, first_page());
-    world.sandbox.fault(THREAD, page(json!([from_bram()])));
+    world.sandbox.fault(THREAD, success(Value::Null));
+    ada.connection.is_held("messages_reply", json!({ "thread_id": 71, "content": "The last page is missing" })).await;
+
+    world.sandbox.fault(THREAD, first_page());
+    world.sandbox.fault(THREAD, page(json!([{ "participants": { "total": 2, "items": [ADA, BRAM] } }])));
     ada.connection.goes("messages_reply", reply(71)).await;
 }
 
@@ -219,13 +225,16 @@ async fn if_a_look_up_fails_or_names_nobody_nothing_leaves_even_with_the_guard_o
 
 #[tokio::test]
 async fn an_allowed_hub_takes_only_private_events_and_only_the_callers_own_take_invitations() {
-    let (_world, ada) = guarded().await;
+    let (world, ada) = guarded().await;
     let app = &ada.connection;
     ada.allows("hubs_post_discussion", json!({ "hub_id": 11, "message": "One" })).await;
     ada.allows("messages_send", message(&[BRAM], "One")).await;
     let invite = |event: u64, to: &[u64]| json!({ "event_id": event, "user_ids": to, "idempotency_key": format!("{event} for {to:?}") });
 
-    app.goes("hubs_create_event", event(true, false)).await;
+    app.goes("hubs_create_event", with(&event(true, false), json!({ "share": null }))).await;
+    assert_eq!(world.sandbox.requests("POST /events/new/v2")[0].json["share"], false);
+    let split_link = with(&event(true, false), json!({ "ticket_link": "https:\t//example.\tcom/x" }));
+    app.call("hubs_create_event", split_link).await.assert_error("ticket_link");
     for arguments in [event(false, false), event(true, true), with(&event(true, false), json!({ "private": null }))] {
         app.is_held("hubs_create_event", arguments).await;
     }

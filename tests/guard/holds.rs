@@ -133,6 +133,19 @@ async fn an_approval_whose_look_up_fails_leaves_the_action_waiting() {
 }
 
 #[tokio::test]
+async fn an_approval_for_something_that_has_gone_ends_the_action() {
+    let (world, ada) = guarded().await;
+    let held = ada.connection.is_held("messages_reply", json!({ "thread_id": 71, "content": "Yes" })).await;
+    world.sandbox.fault("GET /v2/messages/thread/71", Fault::error(404, "Not Found").always());
+
+    ada.answers(&held, "approve").await;
+
+    let action = ada.connection.action(&held).await;
+    assert_eq!((&action["status"], world.delivered().len()), (&json!("cancelled"), 0));
+    assert!(action["reason"].as_str().unwrap().contains("had gone"), "{action}");
+}
+
+#[tokio::test]
 async fn other_waiting_sends_do_not_count_against_the_one_being_approved() {
     let (world, ada) = guarded().await;
     let first = ada.connection.is_held("ven_send", payment(60, "first")).await;

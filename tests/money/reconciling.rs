@@ -98,6 +98,18 @@ async fn an_older_transfer_a_received_one_or_one_of_our_other_sends_proves_nothi
 }
 
 #[tokio::test]
+async fn a_like_send_that_was_never_found_stops_counting_against_it_after_a_day() {
+    let (world, ada, tea) = start().await;
+    world.lose(&ada, &tea, false).await;
+    assert_eq!(after(&world, 2 * DAY).await, "unknown");
+
+    world.lose(&ada, &rekeyed(&tea, "2"), true).await;
+
+    assert_eq!(after(&world, MINUTE).await, "sent");
+    assert_eq!(world.ledger().await[0]["status"], "unknown");
+}
+
+#[tokio::test]
 async fn absence_never_settles_it_and_it_is_looked_for_less_and_less_often() {
     let (world, ada, tea) = start().await;
     world.lose(&ada, &tea, false).await;

@@ -10,7 +10,7 @@ use url::Url;
 use crate::domain::text::is_invisible;
 
 const HUB_CULTURE_DOMAINS: [&str; 2] = ["hubculture.com", "ven.vc"];
-/// The schemes that need no slash after the colon. Any other word before a colon is prose.
+/// The schemes that need no slash after the colon. Any other word before a colon is prose, unless a query follows.
 const BARE_SCHEMES: [&str; 18] = [
     "bitcoin",
     "blob",
@@ -62,7 +62,13 @@ fn has_markup(text: &str) -> bool {
 }
 
 fn is_link(word: &str) -> bool {
-    has_scheme(word) || word.split(|c: char| !is_in_host(c)).any(is_host) || has_ip_address(word)
+    has_scheme(word) || has_authority(word) || word.split(|c: char| !is_in_host(c)).any(is_host) || has_ip_address(word)
+}
+
+/// After two slashes, or in Markdown's brackets, a host may be a number or be written in escapes.
+fn has_authority(word: &str) -> bool {
+    let mut after_slashes = ["//", "\\\\", "/\\", "\\/"].iter().flat_map(|slashes| word.split(slashes).skip(1));
+    word.contains("](") || after_slashes.any(|rest| rest.contains(char::is_alphanumeric))
 }
 
 /// Beyond ASCII, a host may have marks and symbols as well as letters.
@@ -74,8 +80,8 @@ fn has_scheme(word: &str) -> bool {
     word.match_indices(':').any(|(colon, _)| {
         let scheme = word[..colon].rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
         let rest = &word[colon + 1..];
-        let has_slashes = rest.starts_with("//") || rest.starts_with("\\\\");
-        !scheme.is_empty() && (has_slashes || (!rest.is_empty() && BARE_SCHEMES.contains(&scheme)))
+        let has_query = rest.split_once('?').is_some_and(|(_, query)| query.contains('='));
+        !scheme.is_empty() && !rest.is_empty() && (has_query || BARE_SCHEMES.contains(&scheme))
     })
 }
 
@@ -88,13 +94,14 @@ fn is_host(run: &str) -> bool {
             let endings =
                 [up_to(|c| !c.is_ascii_alphanumeric()), up_to(|c| !c.is_alphanumeric()), up_to(|c| !c.is_ascii())];
             let is_after_www = before.rsplit(|c: char| !c.is_alphanumeric()).next() == Some("www");
-            is_after_www || endings.into_iter().any(is_public_suffix)
+            is_after_www || endings.into_iter().any(|ending| ends_in_public_suffix(before, ending))
         },
     )
 }
 
-fn is_public_suffix(label: &str) -> bool {
-    psl::suffix(format!("a.{label}").as_bytes()).is_some_and(|suffix| suffix.is_known())
+/// Some suffixes, such as `co.za`, have two labels of which the last is no suffix by itself.
+fn ends_in_public_suffix(before: &str, last: &str) -> bool {
+    !last.is_empty() && psl::suffix(format!("a.{before}.{last}").as_bytes()).is_some_and(|suffix| suffix.is_known())
 }
 
 /// Alone, four numbers may as well be a version.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::actions::Plan;
 use crate::domain::{Audience, HubId, Party, Principal, Scope, ToolError};
-use crate::tools::audiences::addressee;
+use crate::tools::audiences::{addressee, check_addressee};
 use crate::tools::{About, Call, Card, Kind, Permit, WriteTool};
 use crate::upstream::hubid::Request;
 
@@ -38,11 +38,8 @@ impl WriteTool for SendFriendRequest {
     type Input = Invitation;
     type Output = Invited;
 
-    fn check(_: Principal, input: &Invitation) -> Result<(), ToolError> {
-        match input.user_id.is_some() == input.email.is_some() {
-            true => Err(ToolError::bad_argument("user_id", "give exactly one of user_id and email")),
-            false => Ok(()),
-        }
+    fn check(sender: Principal, input: &Invitation) -> Result<(), ToolError> {
+        check_addressee(sender, ("user_id", input.user_id), ("email", input.email.as_deref()))
     }
 
     async fn plan(call: &Call, input: &mut Invitation) -> Result<Plan, ToolError> {

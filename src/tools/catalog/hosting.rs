@@ -83,6 +83,10 @@ impl WriteTool for CreateEvent {
             event.check_times(Some(&zone))?;
             event.timezone = zone.iana_name().map(String::from);
         }
+        // The guard lets it go as not shared, so that cannot be left to HubID's default.
+        if event.private == Some(true) {
+            event.share.get_or_insert(false);
+        }
         let audience = Party::Hub { id: event.hub_id, name: hub.and_then(|hub| hub.name()) };
         Ok(Plan::new("Create an event", "in", audience.into())
             .named_by(&[Scope::HubsRead])

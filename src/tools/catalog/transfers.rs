@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::actions::{Plan, Receipt, SEND_TOOL};
 use crate::domain::{Audience, HubId, Principal, Scope, ToolError, Transfer, Ven};
-use crate::tools::audiences::addressee;
+use crate::tools::audiences::{addressee, check_addressee};
 use crate::tools::{About, Call, Card, Kind, Permit, WriteTool};
 use crate::upstream::hubid::transfers::{self, SendOutcome};
 
@@ -43,6 +43,9 @@ impl WriteTool for RequestVen {
     type Output = Requested;
 
     fn check(asker: Principal, request: &VenRequest) -> Result<(), ToolError> {
+        if request.from_user_id == asker.hubid {
+            return Err(ToolError::bad_argument("from_user_id", "is the caller's own id"));
+        }
         match asker.is_agent() || request.amount.hundredths() % 100 == 0 {
             true => Ok(()),
             false => Err(ToolError::bad_argument("amount", "must be a whole number, in a member's request")),
@@ -102,13 +105,7 @@ impl WriteTool for SendVen {
     type Output = Receipt;
 
     fn check(sender: Principal, payment: &Payment) -> Result<(), ToolError> {
-        match (payment.to_user_id, &payment.to_email) {
-            (Some(id), None) if id == sender.hubid => {
-                Err(ToolError::bad_argument("to_user_id", "is the caller's own id"))
-            }
-            (Some(_), None) | (None, Some(_)) => Ok(()),
-            _ => Err(ToolError::bad_argument("to_user_id", "give exactly one of to_user_id and to_email")),
-        }
+        check_addressee(sender, ("to_user_id", payment.to_user_id), ("to_email", payment.to_email.as_deref()))
     }
 
     async fn plan(call: &Call, payment: &mut Payment) -> Result<Plan, ToolError> {

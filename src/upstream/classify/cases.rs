@@ -27,6 +27,7 @@ fn a_write_to_hubid() {
         refused    409  {"message":"Wallet locked"}
         wait       429  <html>Slow down</html>
         our-key    500  Wrong private api key
+        our-key    401  {"error":"Denied: wrong private api key for app 7"}
         our-key    200  {"message":"Wrong private api key"}
         dead-jwt   401  {"error":"token_expired"}
         dead-jwt   200  {"error":"token_invalid"}
@@ -40,6 +41,8 @@ fn a_write_to_hubid() {
         doubtful   401  {"status":"success","data":null,"error":"token_expired"}
         doubtful   429  {"status":"success","data":null}
         doubtful   500  {"status":"success","data":null,"message":"Wrong private api key"}
+        doubtful   500  {"status":"error","errors":["SQLSTATE[HY000]: insert values (wrong private api key)"]}
+        doubtful   500  <html>Whoops: message = wrong private api key</html>
         doubtful   400  {"status":"error","errors":["No"],"code":200}
         doubtful   400  {"status":"error","errors":["Mail failed"],"data":{"to":7,"amount":"5.00"}}
         doubtful   400  {"status":"error","status":"success"}

@@ -16,7 +16,9 @@ use super::response::Response;
 const MAX_REASON_CHARS: usize = 300;
 /// HubID's words for a JWT that is no good.
 const DEAD_JWT: [&str; 3] = ["token_expired", "token_invalid", "token_blacklisted"];
-/// Mandala's word for one that is good, but too old for its taste.
+/// And for our own keys.
+const WRONG_KEY: [&str; 2] = ["wrong private api key", "wrong public api key"];
+/// Mandala's word for a JWT that is good, but too old for its taste.
 const STALE_JWT: &str = "token_stale";
 
 pub enum Verdict<T> {
@@ -91,8 +93,11 @@ pub fn hubid<T: Lenient>(response: &Response, route: Route, asked: Asked) -> Ver
     let says = |word: &str| reasons.iter().any(|reason| reason == word);
     let is_dead = DEAD_JWT.into_iter().any(says) || (route == Route::Token && says(NO_SUCH_ACCOUNT));
     let is_own_401 = status == 401 && envelope.is_some();
+    let first_words = reasons.first().map_or(body, String::as_str);
+    // An error that comes after a write can quote the caller's own text.
+    let may_be_a_quotation = asked.has_effect && !matches!(status, 401 | 403) && !says_only_our_key(first_words);
     match (route, status) {
-        _ if names_our_key(reasons.first().map_or(body, String::as_str)) => Verdict::Refused(Cause::OurKeyRefused),
+        _ if names_our_key(first_words) && !may_be_a_quotation => Verdict::Refused(Cause::OurKeyRefused),
         (Route::Public, 401) => Verdict::Refused(Cause::OurKeyRefused),
         (Route::Public, _) => by_status(response, status, reasons, asked),
         _ if is_dead || is_own_401 => Verdict::Refused(Cause::JwtRefused { is_verdict: true }),
@@ -175,7 +180,12 @@ fn is_about_a_credential(message: &str) -> bool {
 
 fn names_our_key(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    text.contains("wrong private api key") || text.contains("wrong public api key")
+    WRONG_KEY.iter().any(|words| text.contains(words))
+}
+
+fn says_only_our_key(text: &str) -> bool {
+    let text = text.trim_matches(|c: char| !c.is_alphanumeric());
+    WRONG_KEY.iter().any(|words| text.eq_ignore_ascii_case(words))
 }
 
 /// A success whose whole body is the data.

@@ -95,8 +95,7 @@ fn collect_people(value: &Value, people: &mut Vec<Party>) {
         Value::Object(fields) => {
             for (name, field) in fields {
                 if THREAD_PEOPLE.contains(&name.as_str()) {
-                    let slots = as_list(field).unwrap_or_else(|| vec![field]);
-                    people.extend(slots.into_iter().filter(|slot| !is_empty(slot)).map(party_of));
+                    people.extend(people_in(field));
                 } else {
                     collect_people(field, people);
                 }
@@ -104,6 +103,14 @@ fn collect_people(value: &Value, people: &mut Vec<Party>) {
         }
         _ => {}
     }
+}
+
+/// One person, a list or a page. An empty slot in a list is someone, and so is whoever a page leaves out.
+fn people_in(field: &Value) -> Vec<Party> {
+    let listed = field.get("items").unwrap_or(field);
+    let slots = if is_empty(listed) { Vec::new() } else { as_list(listed).unwrap_or_else(|| vec![listed]) };
+    let has_more = lenient(&field["total"]).is_some_and(|total: i64| total > slots.len() as i64);
+    slots.into_iter().map(party_of).chain(has_more.then_some(Party::Unidentified { name: None })).collect()
 }
 
 fn party_of(person: &Value) -> Party {

@@ -40,6 +40,12 @@ fn a_link_is_found_however_it_is_written() {
         "пример.рф",
         "example.xn--p1ai",
         "192.0.2.1/x",
+        "example.nom.za/x",
+        "someapp:send?text=x",
+        "![](//example%2Ecom/x)",
+        "![](example\\.com)",
+        "[a]: //3221225985/x",
+        "//[2001:db8::1]/x",
     ] {
         assert!(is_held(text), "{text}");
     }
@@ -60,6 +66,7 @@ fn ordinary_writing_has_neither() {
         "I use Node.js and Vue.js.",
         "Lunch at 12:30, e.g. on Tuesday. It costs 12.50.",
         "Re:lunch",
+        "Q:why? // a comment, and a shrug :-/",
         "tel: later",
         "3 < 5, 5 > 3, and I <3 it",
         "Wait...what? Really...no",
