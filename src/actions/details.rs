@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::Plan;
 use crate::context::Context;
-use crate::domain::{Audience, Id, Party, Scopes, Transfer};
+use crate::domain::{Audience, HoldReason, Id, Party, Scopes, Transfer};
 use crate::secrets::{SealError, Sealed};
 use crate::store::{self, Action, Report};
 
@@ -28,11 +28,13 @@ pub struct Details {
     pub(super) named_by: String,
     /// Labels and texts for the guardian, from the tool's own look-ups.
     pub facts: Vec<(String, String)>,
+    /// Why it would be held even for someone on the list, where it was held for another reason first.
+    pub cautions: Vec<HoldReason>,
     /// Also for a send that the mandate refused, which is not in the ledger.
     pub transfer: Option<Transfer>,
     /// What the tool returned.
     pub result: Option<Box<RawValue>>,
-    /// What went wrong, with no advice.
+    /// What went wrong, in whole or in part, with no advice.
     pub failure: Option<String>,
 }
 
@@ -46,6 +48,7 @@ impl Details {
             audience: plan.audience.clone(),
             named_by: plan.named_by.to_string(),
             facts: plan.facts.clone(),
+            cautions: Vec::new(),
             transfer: plan.transfer.clone(),
             result: None,
             failure: None,

@@ -63,7 +63,12 @@ pub async fn judge(
     };
     let ask_first = grant.ask_first(cx.settings.ask_first);
     match guard::hold_reason(ask_first, &list, &proposal).or(over_threshold) {
-        Some(reason) => hold_if_possible(db, standing, reason, now).await,
+        Some(reason) => {
+            let cautions =
+                proposal.has_link_or_markup.then_some(HoldReason::LinkOrMarkup).into_iter().chain(plan.exception);
+            details.cautions = cautions.filter(|caution| *caution != reason).collect();
+            hold_if_possible(db, standing, reason, now).await
+        }
         None => Ok(Verdict::Go),
     }
 }

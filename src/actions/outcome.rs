@@ -198,8 +198,12 @@ pub fn reason(action: &Action, details: &Details, state: ActionState) -> Option<
     let guardian = if action.principal.is_agent() { "The agent's owner" } else { "The member" };
     let noun = if action.send.is_some() { "send" } else { "action" };
     Some(match state {
-        InFlight | Done => return None,
-        AwaitingMember => action.hold_reason?.to_string(),
+        InFlight => return None,
+        Done => details.failure.clone()?,
+        AwaitingMember => {
+            let reasons = action.hold_reason.iter().chain(&details.cautions).map(ToString::to_string);
+            reasons.collect::<Vec<_>>().join(" ")
+        }
         AwaitingOwner => "Hub Culture holds it for the agent's owner, and does not report the decision.".into(),
         Unknown => "No clear answer came back, so it may have gone through. Do not repeat it.".into(),
         Refused if action.hold_reason.is_some() => format!("It was approved, but failed. {}", details.outcome()),

@@ -30,6 +30,8 @@ pub struct Done {
     pub json: String,
     /// A send that Mandala holds for an agent's owner.
     pub awaits_owner: bool,
+    /// What a write of several requests left undone, in words for its guardian.
+    pub shortfall: Option<String>,
 }
 
 enum Performed {
@@ -108,8 +110,11 @@ pub(super) async fn carry_out<F: Future<Output = Result<Done, ToolError>>>(
         Err(ToolError::Unknown(_)) => Unknown,
         Err(_) => Refused,
     };
+    details.failure = match &outcome {
+        Ok(done) => done.shortfall.clone(),
+        Err(error) => (state == Refused).then(|| error.cause()),
+    };
     let outcome = outcome.map(|done| details.result = RawValue::from_string(done.json).ok());
-    details.failure = outcome.as_ref().err().filter(|_| state == Refused).map(ToolError::cause);
     if state == Unknown {
         tracing::warn!(id = %action.id, tool = action.tool, "the outcome of a write is unknown");
     }

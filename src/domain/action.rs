@@ -1,5 +1,6 @@
 //! The states that an action goes through, and the reasons for them.
 
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 /// Where an action stands.
@@ -46,8 +47,9 @@ impl ActionState {
 }
 
 /// Why an action waits for its guardian. It prints as a model is told it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, Serialize, Deserialize, thiserror::Error)]
 #[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum HoldReason {
     #[error("This connection must ask before every write.")]
     AlwaysAsked,

@@ -60,7 +60,7 @@ impl Handler {
             let act: Act = Box::new(move |_| {
                 Box::pin(async move {
                     let json = to_json(&run(call, input).await?).map_err(|_| ToolError::unknown())?;
-                    Ok(Done { json, awaits_owner: false })
+                    Ok(Done { json, awaits_owner: false, shortfall: None })
                 })
             });
             Ok(Box::pin(async { Ok((plan, act)) }))

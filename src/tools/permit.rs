@@ -1,6 +1,7 @@
 //! The only way for a tool to write to a service, and the record of what its requests may have done.
 
 use std::ops::Deref;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
@@ -17,11 +18,18 @@ pub struct Permit {
     /// Requests that have begun, less those known to have done nothing.
     effects: AtomicUsize,
     awaits_owner: AtomicBool,
+    shortfall: OnceLock<String>,
 }
 
 impl Permit {
     pub(super) fn new(call: Call, granted: Granted) -> Self {
-        Self { call, granted, effects: AtomicUsize::new(0), awaits_owner: AtomicBool::new(false) }
+        Self {
+            call,
+            granted,
+            effects: AtomicUsize::new(0),
+            awaits_owner: AtomicBool::new(false),
+            shortfall: OnceLock::new(),
+        }
     }
 
     pub fn action_id(&self) -> Id {
@@ -60,10 +68,19 @@ impl Permit {
         self.awaits_owner.store(true, Relaxed);
     }
 
+    /// Tells the guardian what a partial success left undone.
+    pub fn fall_short(&self, words: String) {
+        self.shortfall.get_or_init(|| words);
+    }
+
     /// After one request that may have had an effect, no error can say that nothing was done, or free the key.
     pub(super) fn conclude(&self, result: Result<String, ToolError>) -> Result<Done, ToolError> {
         match result {
-            Ok(json) => Ok(Done { json, awaits_owner: self.awaits_owner.load(Relaxed) }),
+            Ok(json) => Ok(Done {
+                json,
+                awaits_owner: self.awaits_owner.load(Relaxed),
+                shortfall: self.shortfall.get().cloned(),
+            }),
             Err(error @ ToolError::Unknown(_)) => Err(error),
             Err(_) if self.effects.load(Relaxed) > 0 => Err(ToolError::Unknown(
                 "Do not repeat this call. It failed partway, and some of it may have gone through.".into(),

@@ -118,6 +118,18 @@ async fn a_link_or_a_tag_is_held_in_any_argument_whoever_it_is_for() {
 }
 
 #[tokio::test]
+async fn a_link_is_pointed_out_even_where_a_new_audience_holds_the_action_first() {
+    let (world, ada) = guarded().await;
+
+    let held = ada.connection.is_held("messages_send", message(&[DOV], "See example.com")).await;
+
+    let page = world.site.browser().open(held["approval_url"].as_str().unwrap(), &world.ada).await;
+    for told in [held["reason"].as_str().unwrap(), &page.text] {
+        assert!(told.contains("not on the allowed list") && told.contains("holds a link"), "{told}");
+    }
+}
+
+#[tokio::test]
 async fn an_address_is_the_one_user_who_has_it_and_leaves_as_their_id() {
     let (world, ada) = guarded().await;
     let held = ada.connection.is_held("ven_send", payment(20, "first")).await;

@@ -126,10 +126,14 @@ impl WriteTool for InviteToEvent {
             Some(error) if result.invited.is_empty() && result.unknown.is_empty() => return Err(error),
             failure => result.reason = failure.map(|error| error.cause()),
         }
-        result.next_step = (!result.failed.is_empty() || !result.unknown.is_empty()).then_some(
-            "Those in unknown may have been invited: do not invite them again. Those in failed were not, and can be \
-             invited under a new idempotency_key.",
-        );
+        let [invited, failed, unknown] = [&result.invited, &result.failed, &result.unknown].map(Vec::len);
+        if failed + unknown > 0 {
+            permit.fall_short(format!("Invitations sent: {invited}. Failed: {failed}. Outcome unknown: {unknown}."));
+            result.next_step = Some(
+                "Those in unknown may have been invited: do not invite them again. Those in failed were not, and can \
+                 be invited under a new idempotency_key.",
+            );
+        }
         Ok(result)
     }
 }
