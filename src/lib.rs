@@ -32,8 +32,6 @@
 //! }
 //! ```
 
-#![allow(dead_code)]
-
 // From the top down, as `docs/architecture.md` describes them.
 pub mod testing;
 
@@ -54,6 +52,7 @@ mod actions;
 mod auth;
 
 mod context;
+mod scan;
 
 mod store;
 mod upstream;

@@ -15,6 +15,7 @@ mod intent;
 mod judge;
 mod naming;
 pub mod outcome;
+mod payments;
 mod perform;
 mod permission;
 mod plan;

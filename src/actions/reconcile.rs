@@ -1,24 +1,22 @@
 //! Settles unknown sends from their senders' own transactions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 
 use super::Details;
+use super::payments::payments_since;
 use super::policy::evidence::{ClockReading, Lookalike, Payment, proves_sent};
 use crate::auth::{Auth, Session};
 use crate::context::Context;
-use crate::domain::{ActionState, DAY, HOUR, HubId, Time, Ven};
+use crate::domain::{ActionState, DAY, HOUR, HubId, Time};
 use crate::store::{self, Action, Change, LedgerEntry, Selection};
-use crate::upstream::hubid::transfers::{self, Movement};
 
 const WATCHED_FOR: Duration = DAY;
 const MIN_INTERVAL: Duration = Duration::from_secs(3);
 const CALLER_WAITS: Duration = Duration::from_secs(5);
-const PAGE_SIZE: i64 = 50;
-const MAX_PAGES: usize = 10;
 const MAX_SENDERS_AT_ONCE: usize = 8;
 
 /// Looks for the sends whose turn it is. Each check is made by one process.
@@ -106,75 +104,4 @@ async fn settle_if_proven(
     }
     let settled = cx.store.change_action(action, Change::Reconcile, cx.now()).await?;
     Ok(settled.inspect(|action| tracing::info!(id = %action.id, "an unknown send was found among the transactions")))
-}
-
-/// Reads from the newest end of the list, whichever that is. A payment that is missed only leaves a send unknown.
-async fn payments_since(auth: &Auth, session: &Arc<Session>, since: Time) -> Option<(Vec<Payment>, ClockReading)> {
-    let page = async |offset| auth.credentials.ask(session, &transfers::movements(offset, PAGE_SIZE)).await.ok();
-    let asked_at = auth.cx.now();
-    let reply = page(0).await?;
-    let clock = ClockReading { asked_at, answered_at: auth.cx.now(), date: reply.date? };
-    let first = reply.data.found()?;
-    let step = i64::try_from(first.items.len()).ok().filter(|step| *step > 0)?;
-    let total = first.counts.total.and_then(|total| total.try_into().ok()).unwrap_or(step);
-    let order = Order::of(&first.items);
-    let is_past = |items: &[Movement]| items.iter().filter_map(Movement::time).any(|at| at < clock.at_hubid(since));
-
-    let mut is_done = order == Order::NewestFirst && is_past(&first.items);
-    let mut movements = first.items;
-    for number in order.later_pages((total - 1) / step) {
-        if is_done {
-            break;
-        }
-        let Some(next) = page(number * step).await.and_then(|reply| reply.data.found()) else { break };
-        is_done = order != Order::Unknown && is_past(&next.items);
-        movements.extend(next.items);
-    }
-
-    // A new transaction pushes an old one onto the next page, where it would count twice.
-    let mut seen = HashSet::new();
-    movements.retain(|movement| seen.insert((movement.id, movement.time())));
-    let payments = movements.into_iter().filter_map(|movement| payment_by(session.principal.hubid, movement));
-    Some((payments.collect(), clock))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Order {
-    NewestFirst,
-    OldestFirst,
-    Unknown,
-}
-
-impl Order {
-    fn of(first_page: &[Movement]) -> Self {
-        let times = first_page.iter().map(Movement::time);
-        match (times.clone().rev().is_sorted(), times.is_sorted()) {
-            (true, false) => Self::NewestFirst,
-            (false, true) => Self::OldestFirst,
-            _ => Self::Unknown,
-        }
-    }
-
-    /// The pages after page 0 that are worth reading, the likeliest to be new first.
-    fn later_pages(self, last: i64) -> Vec<i64> {
-        let (forwards, backwards) = (1..=last, (1..=last).rev());
-        let pages: Box<dyn Iterator<Item = i64>> = match self {
-            Self::NewestFirst => Box::new(forwards),
-            Self::OldestFirst => Box::new(backwards),
-            Self::Unknown => {
-                Box::new(backwards.zip(forwards).flat_map(|(from_end, from_start)| [from_end, from_start]))
-            }
-        };
-        pages.take(MAX_PAGES.min(usize::try_from(last).unwrap_or(0))).collect()
-    }
-}
-
-fn payment_by(sender: HubId, movement: Movement) -> Option<Payment> {
-    (movement.from? == sender).then_some(())?;
-    Some(Payment {
-        to: movement.to?,
-        amount: Ven::try_from(movement.amount?.0.abs()).ok()?,
-        at: movement.time()?,
-        purpose: movement.message?,
-    })
 }

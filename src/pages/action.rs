@@ -37,7 +37,8 @@ impl Shown {
     /// Asks nothing of HubID.
     pub fn in_brief(&self, visit: &Visit, viewer: &Viewer) -> Value {
         let Self { action, details } = self;
-        let refusal = details.failure.clone().filter(|_| action.state == ActionState::Refused);
+        let failure =
+            details.failure.clone().filter(|_| matches!(action.state, ActionState::Refused | ActionState::Done));
         context! {
             id => action.id.to_string(),
             tool => action.tool.clone(),
@@ -51,7 +52,8 @@ impl Shown {
             client => apps::view(action.connection_id, &action.client_name, action.client_claim.as_deref()),
             agent => viewer.agent(action.principal.hubid),
             held_because => action.hold_reason.map(<&str>::from),
-            reason => action.cancellation.map(|why| why.to_string()).or(refusal),
+            also_because => Serde(&details.cautions),
+            reason => action.cancellation.map(|why| why.to_string()).or(failure),
             created_at => action.created_at.to_string(),
             ends_at => action.ends_at.to_string(),
         }

@@ -31,6 +31,8 @@ async fn a_partial_invitation_is_a_success_and_its_retry_invites_nobody_twice() 
 
     assert_eq!([&first["invited"], &first["failed"], &first["unknown"]], [&json!([102]), &json!([103]), &json!([104])]);
     assert!(first["reason"].as_str().unwrap().contains("Blocked"));
+    let listed = seat.ada.call("actions_list", json!({})).await.assert_ok();
+    assert_eq!(listed["items"][0]["reason"], "Invitations sent: 1. Failed: 1. Outcome unknown: 1.");
     assert_eq!((again, seat.count(INVITE)), (with(&first, json!({ "replayed": true })), 3));
 }
 

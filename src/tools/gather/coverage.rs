@@ -6,9 +6,8 @@ use std::fmt::Display;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::gap::Gap;
-use super::gathered::Gathered;
 use crate::domain::ToolError;
+use crate::scan::{Gap, Gathered};
 
 const MAX_PARTS_NAMED: usize = 8;
 const GIVE_UP: &str = "Tell the user what is left out: another call would not get it.";

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
-use super::gap::Gap;
+use crate::scan::{self, Gap, Reader};
 use crate::tools::call::Call;
 use crate::upstream::Lenient;
 use crate::upstream::hubid::Request;
@@ -25,7 +25,7 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub const MAX_AT_ONCE: usize = 8;
+    pub const MAX_AT_ONCE: usize = scan::MAX_AT_ONCE;
 
     pub fn new(call: &'a Call) -> Self {
         let turns = Semaphore::new(Self::MAX_AT_ONCE);
@@ -70,5 +70,11 @@ impl<'a> Gatherer<'a> {
 
     fn made(&self) -> MutexGuard<'_, Result<usize, Gap>> {
         self.made.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Reader for Gatherer<'_> {
+    async fn read<T: Lenient + Send>(&self, request: Request<T>) -> Result<T, Gap> {
+        Self::read(self, request).await
     }
 }

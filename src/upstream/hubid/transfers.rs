@@ -4,8 +4,8 @@ use http::Method;
 use serde::Serialize;
 
 use super::Request;
-use crate::domain::{HubId, Id, Party, PrincipalKind, Time, Transfer, Ven};
-use crate::upstream::{Amount, Page, Reply};
+use crate::domain::{HubId, Id, Party, PrincipalKind, Transfer, Ven};
+use crate::upstream::{Amount, Reply};
 
 /// A transfer is not known to have a status of its own. If it has one that is not among these, the send is unknown.
 const WORDS_FOR_SENT: [&str; 7] = ["sent", "success", "ok", "done", "complete", "completed", "1"];
@@ -20,27 +20,6 @@ shape! {
         amount: Amount,
         balance: Amount,
     }
-}
-
-shape! {
-    pub struct Movement {
-        id: i64,
-        from: HubId,
-        to: HubId,
-        amount: Amount,
-        message: String,
-        timestamp: i64,
-    }
-}
-
-impl Movement {
-    pub fn time(&self) -> Option<Time> {
-        self.timestamp.map(Time::from_seconds)
-    }
-}
-
-pub fn movements(offset: i64, limit: i64) -> Request<Page<Movement>> {
-    Request::get("/v2/transactions").query("offset", Some(offset)).query("limit", Some(limit))
 }
 
 /// What a reply that was no refusal says of a send.

@@ -6,14 +6,14 @@ use futures_util::future::join_all;
 
 use super::gap::Gap;
 use super::gathered::Gathered;
-use super::gatherer::Gatherer;
 use super::outline::{Need, Outline};
+use super::reader::{MAX_AT_ONCE, Reader};
 use super::window::Window;
 use crate::upstream::hubid::{Paging, Request};
 use crate::upstream::{Counts, Page, Record};
 
 /// What is asked for. A server that allows fewer shows that in its first page.
-const PAGE_SIZE: usize = 50;
+pub const PAGE_SIZE: usize = 50;
 
 /// What to read of one list.
 pub struct Scan<'a, T> {
@@ -34,7 +34,7 @@ impl<'a, T: Record> Scan<'a, T> {
             need: Need::Within(Window::default()),
             start: 0,
             is_usually_whole: false,
-            pages_at_once: Gatherer::MAX_AT_ONCE,
+            pages_at_once: MAX_AT_ONCE,
             keeps: Box::new(|_| true),
             has_enough: Box::new(|_| false),
         }
@@ -66,13 +66,18 @@ impl<'a, T: Record> Scan<'a, T> {
     /// Stops, with a gap, once this holds of the number of items kept.
     pub fn until(self, has_enough: impl Fn(usize) -> bool + Send + Sync + 'a) -> Self {
         // Pages that are read past that point are wasted.
-        Self { has_enough: Box::new(has_enough), pages_at_once: Gatherer::MAX_AT_ONCE / 2, ..self }
+        Self { has_enough: Box::new(has_enough), pages_at_once: MAX_AT_ONCE / 2, ..self }
     }
 
     /// Fails only if the first page does. A later failure is a gap.
-    pub async fn read(self, gatherer: &Gatherer<'_>) -> Result<Gathered<T>, Gap> {
+    pub async fn read(self, reader: &impl Reader) -> Result<Gathered<T>, Gap> {
         let paging = if self.is_usually_whole { Paging::default() } else { Paging::at(self.start, PAGE_SIZE) };
-        let first = gatherer.read((self.route)(paging)).await?;
+        let first = reader.read((self.route)(paging)).await?;
+        Ok(self.read_on(first, reader).await)
+    }
+
+    /// Goes on from a first page that has been read already.
+    pub async fn read_on(self, first: Page<T>, reader: &impl Reader) -> Gathered<T> {
         let mut progress = Progress::new(&self, first);
         let mut stopped = None;
         while stopped.is_none() {
@@ -83,7 +88,7 @@ impl<'a, T: Record> Scan<'a, T> {
             }
             let pages = progress.outline.next_pages(self.need, self.pages_at_once);
             let request = |page| (self.route)(Paging::at(progress.outline.offset_of(page), progress.outline.page_size));
-            let reads: Vec<_> = pages.iter().map(|page| gatherer.read(request(*page))).collect();
+            let reads: Vec<_> = pages.iter().map(|page| reader.read(request(*page))).collect();
             for (number, page) in pages.into_iter().zip(join_all(reads).await) {
                 match page {
                     Ok(page) => progress.add(&self, number, page),
@@ -91,7 +96,7 @@ impl<'a, T: Record> Scan<'a, T> {
                 }
             }
         }
-        Ok(progress.finish(self.need, stopped))
+        progress.finish(self.need, stopped)
     }
 }
 

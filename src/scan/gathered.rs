@@ -15,7 +15,7 @@ pub struct Gathered<T> {
     pub counts: Counts,
     pub(super) order: Option<Order>,
     /// Whether a run of the list was asked for, and not all that matches.
-    pub(super) is_run: bool,
+    pub is_run: bool,
 }
 
 impl<T> Default for Gathered<T> {

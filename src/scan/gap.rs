@@ -24,7 +24,7 @@ impl Gap {
     }
 
     /// In our own words, since a service's may quote a stranger.
-    pub(super) fn reason(&self) -> String {
+    pub fn reason(&self) -> String {
         match self {
             Self::Failed(ToolError::RateLimited(seconds)) => {
                 return format!("a rate limit holds for {seconds} seconds");
@@ -43,7 +43,7 @@ impl Gap {
     }
 
     /// Whether the same call may do better.
-    pub(super) fn may_pass(&self) -> bool {
+    pub fn may_pass(&self) -> bool {
         matches!(self, Self::Shifted | Self::Failed(ToolError::Outage(_) | ToolError::RateLimited(_)))
     }
 }
