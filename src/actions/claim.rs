@@ -80,10 +80,11 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
             action.hold_reason = Some(reason);
             (ActionState::AwaitingMember, now + TIME_TO_APPROVE)
         }
-        Verdict::Refuse(why) => {
+        Verdict::Refuse { why, advice } => {
             // It never had a place under the caps, so it is no part of the ledger.
             action.send = None;
             details.failure = Some(why);
+            details.advice = Some(advice);
             (ActionState::Refused, now)
         }
     };

@@ -36,6 +36,9 @@ pub struct Details {
     pub result: Option<Box<RawValue>>,
     /// What went wrong, in whole or in part, with no advice.
     pub failure: Option<String>,
+    /// What the caller whom a rule has just refused should do. It is not stored.
+    #[serde(skip)]
+    pub(super) advice: Option<&'static str>,
 }
 
 impl Details {
@@ -52,6 +55,7 @@ impl Details {
             transfer: plan.transfer.clone(),
             result: None,
             failure: None,
+            advice: None,
         }
     }
 

@@ -17,8 +17,11 @@ const MAX_WAITING: usize = 20;
 pub enum Verdict {
     Go,
     Hold(HoldReason),
-    /// Says why, to the model and to the guardian.
-    Refuse(String),
+    /// The guardian is told only why. The model also gets the advice.
+    Refuse {
+        why: String,
+        advice: &'static str,
+    },
 }
 
 /// Also gives the audience the names that the allowed list has for it.
@@ -44,7 +47,7 @@ pub async fn judge(
         let usage = history.usage;
         let checked = check_similar(&describe_similar(action, similar, now), transfer.repeat, now);
         if let Err(violation) = checked.and(mandate.check_caps(send.amount, usage)) {
-            return Ok(Verdict::Refuse(violation.to_string()));
+            return Ok(Verdict::Refuse { why: violation.to_string(), advice: violation.advice() });
         }
         let needs_approval = mandate.needs_approval(grant.principal.kind, send.amount, usage);
         over_threshold = needs_approval.then_some(HoldReason::OverThreshold);
@@ -76,14 +79,17 @@ pub async fn judge(
 async fn hold_if_possible(db: &Db, standing: &WriteStanding, reason: HoldReason, now: Time) -> store::Result<Verdict> {
     let grant = &standing.connection.grant;
     if grant.principal.is_agent() && standing.agent_owner.is_none() {
-        return Ok(Verdict::Refuse(format!("{reason} That needs approval, but this agent has no owner to ask.")));
+        return Ok(Verdict::Refuse {
+            why: format!("{reason} That needs approval, but this agent has no owner to ask."),
+            advice: "Tell the user.",
+        });
     }
     let waiting = db.waiting_actions(grant.principal.hubid, now).await?;
     if waiting.iter().filter(|action| action.connection_id == grant.id).count() >= MAX_WAITING {
-        return Ok(Verdict::Refuse(format!(
-            "It needs approval, but {MAX_WAITING} of this connection's actions wait already. Some must first be \
-             decided, or withdrawn with actions_cancel."
-        )));
+        return Ok(Verdict::Refuse {
+            why: format!("It needs approval, but {MAX_WAITING} of this connection's actions wait already."),
+            advice: "Some must first be decided, or withdrawn with actions_cancel.",
+        });
     }
     Ok(Verdict::Hold(reason))
 }

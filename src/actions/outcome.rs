@@ -91,7 +91,11 @@ impl Listener {
             })),
             Refused => {
                 let effect = if details.transfer.is_some() { "moved" } else { "did" };
-                Err(ToolError::Refused(format!("{} This call {effect} nothing.", details.outcome())))
+                Err(ToolError::Refused(format!(
+                    "{} {} This call {effect} nothing.",
+                    details.outcome(),
+                    details.advice.unwrap_or_default()
+                )))
             }
             _ => self.later_answer(cx, action, details),
         }

@@ -25,10 +25,6 @@ impl Db {
     pub async fn disabled_tools(&self) -> Result<Vec<String>> {
         self.column(sql!("SELECT name FROM disabled_tools")).await
     }
-
-    pub async fn is_disabled(&self, tool: &str) -> Result<bool> {
-        self.exists(sql!("SELECT name FROM disabled_tools WHERE name = $1", tool)).await
-    }
 }
 
 impl Tx {

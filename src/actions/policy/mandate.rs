@@ -26,24 +26,34 @@ pub struct Similar {
     pub ended_at: Time,
 }
 
+/// It prints in words that suit both the model and the guardian.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MandateViolation {
-    #[error(
-        "Over the cap of {cap} Ven for one send; {left} Ven is left for these 24 hours. Do not split the sum to get round it."
-    )]
+    #[error("Over the cap of {cap} Ven for one send; {left} Ven is left for these 24 hours.")]
     PerSend { cap: Ven, left: Ven },
     #[error("Over the cap of {cap} Ven in 24 hours: {left} Ven is left.")]
     Per24h { cap: Ven, left: Ven },
     #[error(
-        "An earlier send of this amount to this recipient ({id}, at {at}) may have gone through: actions_list shows \
-         it. No other is allowed until it is settled, or 24 hours pass."
+        "An earlier send of this amount to this recipient ({id}, at {at}) may have gone through. No other is allowed \
+         until it is settled, or 24 hours pass."
     )]
     AfterUnknown { id: Id, at: Time },
-    #[error(
-        "The same send was already made ({id}, at {at}; status: {status}), and actions_list gives its outcome. Only \
-         if the user wants a second one, add repeat: true."
-    )]
+    #[error("The same send was already made ({id}, at {at}; status: {status}).")]
     Repeat { id: Id, at: Time, status: &'static str },
+}
+
+impl MandateViolation {
+    /// The model's next step.
+    pub fn advice(&self) -> &'static str {
+        match self {
+            Self::PerSend { .. } => "Do not split the sum to get round it.",
+            Self::Per24h { .. } => "Tell the user.",
+            Self::AfterUnknown { .. } => "actions_list shows it.",
+            Self::Repeat { .. } => {
+                "actions_list gives its outcome. Only if the user wants a second one, add repeat: true."
+            }
+        }
+    }
 }
 
 impl Mandate {
