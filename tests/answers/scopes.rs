@@ -13,7 +13,7 @@ const PRIVATE: [(&str, &[&str]); 4] = [
     ("profile:read", &["ada.quillwhistle@", "Approved Member", "friend_requests", "\"friend\""]),
     ("hubs:read", &["The spare key", "Harbour Makers", "pavilion reopens", "Paper boat regatta"]),
     ("messages:read", &["I can bring twelve", "Errands", "ven_received"]),
-    ("ven:read", &["\"balance", "ven_balance", "Chart for the regatta", "Allowance for errands"]),
+    ("ven:read", &["\"balance", "balance\":", "Chart for the regatta", "Allowance for errands"]),
 ];
 
 const SCOPES: &str = "profile:read hubid:write hubs:read hubs:write messages:read messages:send ven:read ven:request ven:send ven:purchase zeke:ask";
