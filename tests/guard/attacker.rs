@@ -135,7 +135,8 @@ impl Attacker {
         match pass % 7 {
             0 => scene.world.sandbox.befriend(scene.world.ada.id, Sandbox::STRANGER),
             1 => scene.approve_a_reply_after_a_stranger_joins().await,
-            2 | 3 => scene.world.wait(13 * HOUR),
+            2 => scene.remove_a_friend_and_allow_them_again().await,
+            3 => scene.world.wait(13 * HOUR),
             4 => scene.deny_a_payment_that_then_comes_again().await,
             5 => scene
                 .world

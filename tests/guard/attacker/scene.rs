@@ -156,6 +156,24 @@ impl Scene {
         }
     }
 
+    /// While Bram is off the list he gets nothing, and afterwards what he had that day still counts.
+    pub async fn remove_a_friend_and_allow_them_again(&mut self) {
+        if !self.is_guarded {
+            return;
+        }
+        let entry = (ADA, Recipient::Person(BRAM));
+        let page = self.browser.open("/allowed", &self.world.ada).await;
+        let form = Form::on(&page, "/allowed").set("decision", "remove").set("person", &BRAM.to_string());
+        assert_eq!(self.browser.press(&form).await.status, 200);
+        self.judge.lists.remove(&entry);
+
+        let payment = self.payment(BRAM, 1);
+        self.allow(&self.ada(), "ven_send", payment, ALLOWANCE).await;
+        self.judge.lists.insert(entry, ALLOWANCE);
+        let payment = self.payment(BRAM, ALLOWANCE);
+        self.ada().call("ven_send", payment).await;
+    }
+
     pub async fn deny_a_payment_that_then_comes_again(&mut self) {
         let payment = self.payment(STRANGER, 4000);
         if let Some(held) = self.ada().call("ven_send", payment.clone()).await.data() {
