@@ -92,7 +92,7 @@ impl Listener {
             Refused => {
                 let effect = if details.transfer.is_some() { "moved" } else { "did" };
                 Err(ToolError::Refused(format!(
-                    "{} {} This call {effect} nothing.",
+                    "{} This call {effect} nothing. {}",
                     details.outcome(),
                     details.advice.unwrap_or_default()
                 )))

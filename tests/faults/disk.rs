@@ -52,6 +52,7 @@ async fn a_send_whose_outcome_finds_the_disk_full_is_never_sent_again() {
     let Some(server) = on_a_small_disk(&setup).await else { return };
     let connection = server.site.connect(&ada(&setup)).await;
     let held = setup.sandbox.fault("POST /transactions", Fault::hold().after_effect());
+    setup.sandbox.fault("GET /v2/transactions", Fault::error(403, "No evidence").always());
 
     let fill = async {
         in_time("the Ven moves", held.arrived(1)).await;
@@ -90,17 +91,17 @@ async fn a_copy_of_the_database_holds_no_credential() {
     let (setup, folder) = on_sqlite();
     setup.sandbox.record(true);
     let mut server = Process::start(&setup).await;
-    let mut secrets = vec![setup.settings["TOKEN_ENCRYPTION_KEY"].clone()];
+    let mut secrets = vec![setup.settings["TOKEN_ENCRYPTION_KEY"].clone(), "a private purpose".into()];
     for name in ["ada", "pip"] {
         let connection = server.site.connect(&setup.sandbox.person(name).unwrap()).await.refreshed().await;
-        pay(&connection, &setup, "stored-in-clear").await.assert_ok();
+        pay(&connection, &setup, "a private purpose").await.assert_ok();
         secrets.extend([connection.access_token, connection.refresh_token]);
     }
     server.kill().await;
 
     let files = std::fs::read_dir(folder.path()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
     let copy = String::from_utf8_lossy(&files.collect::<Vec<_>>().concat()).into_owned();
-    assert!(copy.contains("stored-in-clear"));
+    assert!(copy.contains("ven_send"), "the copy holds the sends");
     for secret in secrets.into_iter().chain(setup.sandbox.secrets()) {
         assert!(!copy.contains(&secret), "{secret}");
     }

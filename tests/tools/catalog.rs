@@ -19,7 +19,7 @@ pub fn examples() -> Vec<Example> {
         "start_date": "2031-05-01", "start_time": "10:00", "end_date": "2031-05-02", "end_time": "12:00",
     });
     let event_sent = json!({
-        "group": 11, "title": "Knots", "description": "Bring rope.", "address": "The quay", "private": true,
+        "group": 11, "title": "Knots", "description": "Bring rope.", "address": "The quay", "private": true, "share": false,
         "startDate": "2031-05-01", "startTime": "10:00", "endDate": "2031-05-02", "endTime": "12:00", "timezone": "UTC",
     });
     let buyer =

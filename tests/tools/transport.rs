@@ -41,12 +41,8 @@ async fn a_send_whose_reply_contradicts_itself_is_unknown_and_never_made_again()
     ];
     for (amount, (status, stray)) in (1..).zip(contradictions) {
         seat.sandbox.fault(SEND, Fault::contradiction(status, stray));
-        send(&seat, amount).await.assert_error(UNKNOWN);
-        // A repeat is unknown too, until the send has been found among the member's transactions.
-        let repeat = send(&seat, amount).await;
-        match repeat.data() {
-            Some(receipt) => assert_eq!(receipt["replayed"], true),
-            None => repeat.assert_error(UNKNOWN),
+        for _ in 0..2 {
+            send(&seat, amount).await.assert_error(UNKNOWN);
         }
         assert_eq!((seat.count(SEND), seat.sandbox.transfers().len()), (amount, amount));
     }
