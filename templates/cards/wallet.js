@@ -31,7 +31,7 @@ function balance(wallet) {
     "remaining_24h" in mandate && leftToday(mandate),
     "per_send" in mandate &&
       facts(
-        ["Most in one send", formatVen(mandate.per_send)],
+        ["Maximum per send", formatVen(mandate.per_send)],
         belowThreshold !== undefined && ["Left below the threshold", formatVen(belowThreshold)],
         asksFirst !== undefined && ["Asks first", asksFirst],
       ),

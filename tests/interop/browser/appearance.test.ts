@@ -84,7 +84,7 @@ test("the consent page", async (t) => {
   await page.goto((await (await App.register(demo, HOSTILE)).begin()).url);
   await page.getByLabel("Send your Ven").check();
   await inspect(t, page, "consent-hostile", "not verified");
-  await page.getByLabel("Most in one send").fill("1,000");
+  await page.getByLabel("Maximum per send").fill("1,000");
   await button(page, ALLOW).click();
   await inspect(t, page, "consent-bad-limit", "Check the limit");
 });
@@ -126,10 +126,10 @@ test("the guardian's pages", async (t) => {
 
   const lunch = await app.send(tokens, 12.5, "Lunch at the tea shop");
   await open(lunch.approvalUrl, "approval", "Approve this send?");
-  await page.getByLabel("Most without asking").fill("1,000");
+  await page.getByLabel("Maximum without asking").fill("1,000");
   await button(page, "Send, and let").click();
   await inspect(t, page, "approval-bad-amount", "thousands or decimals");
-  await page.getByLabel("Most without asking").fill("20");
+  await page.getByLabel("Maximum without asking").fill("20");
   await button(page, "Send, and let").click();
   await inspect(t, page, "approval-sent", "The Ven has left your wallet");
   await app.send(tokens, 2, "Postage");
@@ -166,13 +166,13 @@ test("the guardian's pages", async (t) => {
   await open("/activity", "activity", "Same time next week");
   await open("/allowed", "allowed", "18.00 left");
   await page.getByText(`Change: ${CLEO.name}`).click();
-  await page.getByLabel("Most without asking").first().fill("lots");
+  await page.getByLabel("Maximum without asking").first().fill("lots");
   await page.keyboard.press("Enter");
   await inspect(t, page, "allowed-bad-amount", "must be an amount");
 
   await open("/connections", "connections", "may have gone through");
   await page.getByText("Allow less").first().click();
-  await page.getByLabel("Most in 24 hours").first().fill("lots");
+  await page.getByLabel("Maximum in 24 hours").first().fill("lots");
   await page.keyboard.press("Enter");
   await inspect(t, page, "connections-bad-limit", "Check the limit");
   await page.context().clearCookies({ name: "hub-mcp-session" });

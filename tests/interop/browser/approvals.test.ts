@@ -77,7 +77,7 @@ test("Enter in the amount decides nothing, and one visit allows a person from th
   const granted = await planner.connect(page, { sendVen: true });
   const send = await planner.send(granted, 5, "Lunch");
   await signInAt(page, send.approvalUrl);
-  await page.getByLabel("Most without asking").fill("20");
+  await page.getByLabel("Maximum without asking").fill("20");
   await page.keyboard.press("Enter");
   assert.match(await send.again(), /pending_approval/);
   await button(page, `Send, and let my apps write to ${CLEO.name}`).click();
@@ -127,7 +127,7 @@ for (const pageCache of [false, true]) {
     await sees(page, "Allowed list");
 
     await stale.getByText(`Change: ${CLEO.name}`).click();
-    await stale.getByLabel("Most without asking").filter({ visible: true }).fill("50");
+    await stale.getByLabel("Maximum without asking").filter({ visible: true }).fill("50");
     await stale.keyboard.press("Enter");
     await sees(stale, "That is not on the list");
   });

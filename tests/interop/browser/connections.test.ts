@@ -18,8 +18,8 @@ test("narrowing takes a scope away and lowers a limit at once", async () => {
   const { page, app, tokens } = await connected();
   await page.getByText("Allow less").click();
   await page.getByLabel("Read your hubs").uncheck();
-  await page.getByLabel("Most in 24 hours").fill("500");
-  await page.getByLabel("Most in one send").fill("2");
+  await page.getByLabel("Maximum in 24 hours").fill("500");
+  await page.getByLabel("Maximum per send").fill("2");
   // Enter must save, though the same form can revoke.
   await page.keyboard.press("Enter");
   await sees(page, "Saved.");

@@ -45,7 +45,7 @@ test("a wrong key is not shown again, the choices are, and the right key then wo
 test("an ambiguous limit is marked, and the corrected one binds the app", async () => {
   const { page, tokens } = await atConsent();
   await page.getByLabel("Send your Ven").check();
-  await page.getByLabel("Most in one send").fill("1,000");
+  await page.getByLabel("Maximum per send").fill("1,000");
   await button(page, ALLOW).click();
   await page.locator("[name=per_send][aria-invalid]:focus").fill("5,50 Ven");
   await button(page, ALLOW).click();

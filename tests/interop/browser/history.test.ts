@@ -45,9 +45,9 @@ for (const pageCache of [false, true]) {
       test(`ticks and limits come back from HubID as they were left, in ${templates} templates`, async () => {
         const { app, page, tokens } = await atConsent(server);
         await page.getByLabel("Send your Ven").check();
-        await page.getByLabel("Most in one send").fill("5");
+        await page.getByLabel("Maximum per send").fill("5");
         await allowAndReturn(page);
-        assert.equal(await page.getByLabel("Most in one send").inputValue(), "5");
+        assert.equal(await page.getByLabel("Maximum per send").inputValue(), "5");
         await button(page, ALLOW).click();
         await chooseAtHubid(page);
         const granted = await tokens();
@@ -94,22 +94,22 @@ for (const pageCache of [false, true]) {
 
     test("a mistake is in view, and Back and reload show our page", async () => {
       const { page } = await atConsent();
-      await page.getByLabel("Most in one send").fill("1000");
+      await page.getByLabel("Maximum per send").fill("1000");
       await button(page, ALLOW).click();
       await isInView(page, "allows at most 100 Ven");
       await page.reload();
-      await page.getByLabel("Most in one send").fill("10");
+      await page.getByLabel("Maximum per send").fill("10");
       await allowAndReturn(page);
-      assert.equal(await page.getByLabel("Most in one send").inputValue(), "10");
+      assert.equal(await page.getByLabel("Maximum per send").inputValue(), "10");
     });
 
     test("Enter in a limit field allows nothing, and says nothing of a wrong key", async () => {
       const { page } = await atConsent();
-      await page.getByLabel("Most in one send").fill("10");
+      await page.getByLabel("Maximum per send").fill("10");
       await page.keyboard.press("Enter");
       await isInView(page, "Nothing is allowed yet");
       assert.equal(await page.locator("[aria-invalid]").count(), 0);
-      assert.equal(await page.getByLabel("Most in one send").inputValue(), "10");
+      assert.equal(await page.getByLabel("Maximum per send").inputValue(), "10");
     });
 
     test("Back from a wrong key at the sign-in shows our page", async () => {
@@ -129,12 +129,12 @@ for (const pageCache of [false, true]) {
       await signInAt(page, device.verification_uri_complete ?? "", BRAM);
       await button(page, "Continue").click();
       await page.getByLabel("Send your Ven").check();
-      await page.getByLabel("Most in one send").fill("5");
+      await page.getByLabel("Maximum per send").fill("5");
       await button(page, "Allow this device").click();
       await sees(page, "The device is allowed");
       await page.reload();
       await goBack(page);
-      assert.equal(await page.getByLabel("Most in one send").inputValue(), "5");
+      assert.equal(await page.getByLabel("Maximum per send").inputValue(), "5");
       await button(page, "Deny").click();
       await sees(page, "The device was denied");
       await assert.rejects(pollDeviceAuthorizationGrant(display.config, device), { error: "access_denied" });
@@ -147,7 +147,7 @@ for (const pageCache of [false, true]) {
       await app.connect(page, { member: BRAM, sendVen: true });
       await app.connect(page, { member: BRAM, sendVen: true });
       await signInAt(page, `${server.url}/connections`, BRAM);
-      const limit = page.getByLabel("Most in one send").last();
+      const limit = page.getByLabel("Maximum per send").last();
       await page.getByText("Allow less").last().click();
       await limit.fill("1000");
       await limit.press("Enter");
