@@ -9,7 +9,7 @@ import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextproto
 import { newTab } from "../support/browser.ts";
 import { startDemo } from "../support/demo.ts";
 import { redirectUri } from "../support/loopback.ts";
-import { CLEO, consent } from "../support/member.ts";
+import { CLEO, consent, decide } from "../support/member.ts";
 
 const demo = await startDemo();
 const url = new URL(demo.mcpUrl);
@@ -57,8 +57,11 @@ async function useTools(client: Connected, provider: Provider, purpose: string) 
   assert.match(await call("hubid_get_profile"), /Quillwhistle/);
   assert.match(await call("hubs_list"), /Harbour Makers/);
   const send = { to_user_id: CLEO.id, amount: 1.25, purpose, idempotency_key: crypto.randomUUID() };
-  assert.match(await call("ven_send", send), /"status":"sent"/);
-  assert.match(await call("ven_send", send), /"replayed":true/);
+  const held = JSON.parse(await call("ven_send", send));
+  assert.equal(held.status, "pending_approval");
+  await decide(held.approval_url, "approve");
+  const { status, replayed } = JSON.parse(await call("ven_send", send));
+  assert.deepEqual([status, replayed], ["sent", true]);
   assert.equal((await client.callTool({ name: "ven_send", arguments: { ...send, amount: -1 } })).isError, true);
 
   // The SDK refreshes when it meets a 401, which is what an expired token gets.
