@@ -53,7 +53,7 @@ def new_key() -> str:
 
 @contextmanager
 def serving(bench: Bench, changed: Mapping[str, str] | None = None) -> Iterator[Server]:
-    """Run `hub-mcp serve` on an empty database, with all 35 tools on and every service at the stub."""
+    """Run `hub-mcp serve` on an empty database, with every tool on and every service at the stub."""
     port, directory = free_port(), bench.new_directory()
     # An empty .env ends the search for one in the directories above.
     (directory / ".env").touch()
