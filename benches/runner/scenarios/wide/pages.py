@@ -67,6 +67,8 @@ def signed_in(tour: Tour, device_client: Mapping[str, str], approval_url: str) -
     browser.through_hubid("/hubid/callback, for the pages", redirect, "/connections")
 
     approval = urlsplit(approval_url).path
+    for path in ("/approvals", "/allowed", "/activity"):
+        browser.get(path, path, "/sign-out")
     browser.get("/approvals/{id}", approval, 'value="approve"')
     browser.post("/approvals/{id}", approval, approval, decision="approve")
 

@@ -18,16 +18,21 @@ def call_each(tour: Tour, token: str, agent_token: str, number: int) -> None:
     asking = mcp.call(agent_token, "hubid_send_friend_request", {"user_id": MEMBER, "message": f"Tour {number}"})
     web.send(tour.server.port, asking)
     arguments = _arguments(f"Tour number {number}", f"tour-number-{number}")
+    arguments["actions_cancel"] = {"action_id": hold_send(tour, token, f"withdrawn-{number}").rpartition("/")[2]}
     for tool in (definition["name"] for definition in definitions()):
         reply = tour.send("tool", tool, mcp.call(token, tool, arguments.get(tool, {})), SUCCESS)
         if '"isError":true' in reply.text or '"replayed":true' in reply.text:
             raise BenchError(f"{tool}: {reply.text[:300]}")
+        if tool == "hubs_create_event":
+            event = {"event_id": reply.json()["result"]["structuredContent"]["id"]}
+            arguments["hubs_invite_to_event"] |= event
+            arguments["hubs_delete_event"] = event
     tour.send("MCP", "tools/list", mcp.list_tools(token), "ven_send")
 
 
-def hold_send(tour: Tour, token: str, number: int) -> str:
+def hold_send(tour: Tour, token: str, label: int | str) -> str:
     """Give the URL where the member approves it."""
-    key = f"held-send-{number}"
+    key = f"held-send-{label}"
     arguments = {"to_user_id": FRIEND, "amount": APPROVAL_ABOVE + 1, "purpose": key, "idempotency_key": key}
     reply = tour.send("tool", "ven_send, held", mcp.call(token, "ven_send", arguments), "approval_url")
     return str(reply.json()["result"]["structuredContent"]["approval_url"])
@@ -59,4 +64,9 @@ def _arguments(text: str, key: str) -> dict[str, dict[str, object]]:
         "ven_create_purchase_order": {**PURCHASE, **keyed},
         "ask_zeke": {"message": "What is Ven?"},
         "zeke_list_knowledge": {"feed": "news"},
+        "search_messages_and_posts": {"query": "the"},
+        "ven_convert": {"amount": 10, "from": "USD", "to": "VEN"},
+        "messages_mark_read": {**THREAD},
+        "hubs_attend_event": {"event_id": 43},
+        "hubs_invite_to_event": {**keyed, "user_ids": [FRIEND]},
     }
