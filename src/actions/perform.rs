@@ -149,7 +149,7 @@ async fn replay(auth: &Arc<Auth>, caller: &Caller, earlier: Action, listener: Li
     }
     let mut details = Details::of(cx, &action)?;
     // The first call learns the recipient's name only after it has stored the outcome.
-    if action.send.is_some() && action.state == ActionState::Done {
+    if action.send.is_some() && matches!(action.state, ActionState::Done | AwaitingOwner) {
         name_audience(auth, &caller.session, &action, &mut details).await;
     }
     listener.replay(cx, &action, &details)

@@ -31,8 +31,9 @@ impl<'a> Guardian<'a> {
             assert_eq!(page.status, 200, "{}", page.words());
             if let Some(form) = Form::all(&page, "/sign-in").pop() {
                 through_hubid(soak, &mut browser, form, self.member).await?;
-                self.signed_in.replace(Some(browser.clone()));
             } else if page.text.contains(r#"value="deny""#) {
+                // Only now: a copy made after a failed sign-in would keep its notice, and be shown it for ever.
+                self.signed_in.replace(Some(browser.clone()));
                 let form = Form::on(&page, "/approvals/").set("allow_per_24h", &(ALLOWANCE / 100).to_string());
                 let pressed = submit(soak, &mut browser, &form.set("decision", decision)).await?;
                 assert_eq!(pressed.status, 303, "{}", pressed.words());
