@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
-const MAX_NOTES: usize = 100;
+const MOST_NOTES: usize = 100;
 
 static NOTEBOOKS: Mutex<BTreeMap<HubId, Vec<String>>> = Mutex::const_new(BTreeMap::new());
 
@@ -65,7 +65,7 @@ impl Tool for AddNote {
     async fn run(call: &Call, note: Note) -> Result<Added, ToolError> {
         let mut notebooks = NOTEBOOKS.lock().await;
         let notes = notebooks.entry(call.principal().hubid).or_default();
-        if notes.len() >= MAX_NOTES {
+        if notes.len() >= MOST_NOTES {
             return Err(ToolError::Refused("The notebook is full, and nothing was added. Tell the user.".into()));
         }
         notes.push(note.text);
