@@ -45,9 +45,9 @@ for (const pageCache of [false, true]) {
       test(`ticks and limits come back from HubID as they were left, in ${templates} templates`, async () => {
         const { app, page, tokens } = await atConsent(server);
         await page.getByLabel("Send your Ven").check();
-        await page.getByLabel("Maximum per send").fill("5");
+        await page.locator("input[name=per_send]").fill("5");
         await allowAndReturn(page);
-        assert.equal(await page.getByLabel("Maximum per send").inputValue(), "5");
+        assert.equal(await page.locator("input[name=per_send]").inputValue(), "5");
         await button(page, ALLOW).click();
         await chooseAtHubid(page);
         const granted = await tokens();
