@@ -2,13 +2,11 @@
 
 use super::Call;
 use crate::domain::{Audience, HubId, Party, Principal, ToolError};
+use crate::scan::PAGE_SIZE;
 use crate::upstream::Reading;
-use crate::upstream::hubid::Request;
 use crate::upstream::hubid::lookups::{self, Record};
+use crate::upstream::hubid::{Paging, Request};
 
-const PAGE_SIZE: usize = 50;
-/// HubID's own, which a route that ignores `limit` would give.
-const DEFAULT_PAGE_SIZE: usize = 10;
 const MAX_PAGES: usize = 80;
 
 /// The pages of a list.
@@ -61,7 +59,7 @@ pub async fn read_pages(
     let mut pages: Vec<Record> = Vec::new();
     let mut offset = 0;
     while pages.len() < MAX_PAGES {
-        let request = list().query("offset", Some(offset)).query("limit", Some(PAGE_SIZE));
+        let request = list().paged(Paging::at(offset, PAGE_SIZE));
         let Some(page) = look_up(call, request).await? else {
             // A page that gave a total and was not the last has promised more.
             let is_complete = pages.last().and_then(Record::total).is_none();
@@ -72,7 +70,8 @@ pub async fn read_pages(
         let is_stuck = count == 0 || pages.last() == Some(&page);
         let is_at_end = match page.total() {
             Some(total) => offset as i64 >= total && !pages.last().is_some_and(|last| *last == page),
-            None => count < DEFAULT_PAGE_SIZE || is_stuck,
+            // A route that ignores `limit` gives HubID's default.
+            None => count < Paging::DEFAULT_LIMIT || is_stuck,
         };
         let is_complete = is_at_end || is_enough(&page);
         pages.push(page);
