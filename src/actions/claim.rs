@@ -10,7 +10,7 @@ use super::judge::{Verdict, judge};
 use super::permission::authorize;
 use super::{Details, Plan};
 use crate::context::Context;
-use crate::domain::{ActionState, DAY, Id, MINUTE, Time, ToolError};
+use crate::domain::{ActionState, DAY, Id, MINUTE, Party, Time, ToolError};
 use crate::secrets::Purpose;
 use crate::store::{self, Action, Grant, KeyHolder, Tx, WriteStanding};
 
@@ -62,7 +62,9 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
         return Ok(Claim::Rejected(ToolError::Refused(why.into())));
     }
 
-    if let Some(twin) = history.similar.iter().find(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now)) {
+    if let Some(twin) = history.similar.iter().find(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now))
+        && !is_overwritten(tx, plan.as_ref().ok(), twin).await?
+    {
         if let Some(key) = action.key_digest {
             tx.add_alias(key, action.arguments, twin.id, now).await?;
         }
@@ -145,6 +147,12 @@ fn is_twin(action: &Action, plan: Option<&Plan>, earlier: &Action, now: Time) ->
     let is_just_approved = earlier.approved_at.is_some_and(|at| now < at + AFTER_APPROVAL) && state.may_take_effect();
     let is_in_the_way = state == ActionState::InFlight && plan.is_some_and(|plan| plan.one_at_a_time);
     is_in_the_way || (earlier.connection_id == action.connection_id && (earlier.is_waiting(now) || is_just_approved))
+}
+
+/// A status that has been replaced since is being asked for anew, and not asked about.
+async fn is_overwritten(tx: &Tx, plan: Option<&Plan>, twin: &Action) -> store::Result<bool> {
+    let sets_status = plan.is_some_and(|plan| plan.audience == Party::StatusLine.into());
+    Ok(sets_status && twin.state == ActionState::Done && tx.has_later_action(twin).await?)
 }
 
 fn duplicate(cx: &Context, tx: &Tx, call: &Action, earlier: Action) -> store::Result<Claim> {

@@ -107,6 +107,7 @@ pub fn describe_similar(action: &Action, similar: &[Action], now: Time) -> Vec<S
         same_purpose: earlier.fingerprint == action.fingerprint,
         created_at: earlier.created_at,
         ended_at: earlier.ends_at,
+        settled_at: earlier.send.as_ref().and_then(|send| send.settled_at),
     };
     similar.iter().map(describe).collect()
 }

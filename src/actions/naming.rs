@@ -9,12 +9,12 @@ use futures_util::{StreamExt, stream};
 use super::Details;
 use crate::auth::{Auth, Session};
 use crate::domain::{ActionState, Subject};
+use crate::scan::MAX_AT_ONCE;
 use crate::store::{Action, SealedTable};
 use crate::upstream::hubid::lookups;
 
 /// A name is a nicety, and the caller is waiting.
 const PATIENCE: Duration = Duration::from_millis(1500);
-const MAX_AT_ONCE: usize = 8;
 const MAX_FOR_A_HOLD: usize = 24;
 
 /// An action that was not held costs at most one request more. Most cost none, since the allowed list has the names.

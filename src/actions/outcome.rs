@@ -135,13 +135,16 @@ impl Listener {
     fn fields(self, cx: &Context, action: &Action, details: &Details) -> Result<Fields, ToolError> {
         match action.state {
             AwaitingMember => Ok(self.pending(cx, action, details)),
-            Done | AwaitingOwner => {
+            // Only a write of several requests has a result that says what is in doubt.
+            Unknown if details.result.is_none() || action.send.is_some() => {
+                Err(self.about(action, ToolError::unknown()))
+            }
+            Done | AwaitingOwner | Unknown => {
                 let mut fields = self.result(action, details).unwrap_or_default();
                 fields.set("action_id", Some(action.id).filter(|_| self.gets_action_id));
                 Ok(fields)
             }
             InFlight => Err(self.about(action, ToolError::still_in_flight())),
-            Unknown => Err(self.about(action, ToolError::unknown())),
             state @ (Refused | Denied | Expired | Cancelled | NotSent) => {
                 let why = reason(action, details, state).unwrap_or_default();
                 Err(ToolError::Refused(format!("{} {why} {}", heading(action), after_nothing(action, state))))

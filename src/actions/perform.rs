@@ -28,8 +28,8 @@ pub struct Granted {
 /// A tool's result.
 pub struct Done {
     pub json: String,
-    /// A send that Mandala holds for an agent's owner.
-    pub awaits_owner: bool,
+    /// Done, unless Mandala holds it for an agent's owner, or none of its requests is known to have worked.
+    pub state: ActionState,
     /// What a write of several requests left undone, in words for its guardian.
     pub shortfall: Option<String>,
 }
@@ -105,8 +105,7 @@ pub(super) async fn carry_out<F: Future<Output = Result<Done, ToolError>>>(
         time_left => timeout(time_left, act(granted)).await.unwrap_or_else(|_| Err(ToolError::unknown())),
     };
     let state = match &outcome {
-        Ok(Done { awaits_owner: false, .. }) => ActionState::Done,
-        Ok(Done { awaits_owner: true, .. }) => AwaitingOwner,
+        Ok(done) => done.state,
         Err(ToolError::Unknown(_)) => Unknown,
         Err(_) => Refused,
     };
@@ -133,6 +132,8 @@ pub(super) async fn carry_out<F: Future<Output = Result<Done, ToolError>>>(
         Ok(None) => action.state = state,
         Err(error) => {
             tracing::error!(%error, id = %action.id, outcome = state.name(), "an outcome was not stored, and will show as unknown");
+            // These are stored again with any names that are learnt.
+            details.result = None;
             return Err(ToolError::unknown());
         }
     }

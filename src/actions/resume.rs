@@ -6,7 +6,7 @@ use super::allowed::{self, Edit};
 use super::judge::describe_similar;
 use super::perform::{CALLER_PATIENCE, Done, Granted, carry_out};
 use super::permission::authorize;
-use super::policy::mandate::{Mandate, check_similar};
+use super::policy::mandate::{Mandate, check_similar, replaces_one_since_found};
 use super::{DecisionError, Details, Guardian, Plan};
 use crate::context::Context;
 use crate::domain::{Cancellation, Party, Subject, Time, ToolError, Ven};
@@ -109,7 +109,7 @@ async fn release(
     Ok(Release::Granted(action.into(), details.into()))
 }
 
-/// While a send waited, its caps may have been lowered, or one like it may have become unknown.
+/// While a send waited, its caps may have been lowered, or one like it may have become unknown or been found.
 async fn check_mandate(
     cx: &Context,
     db: &Db,
@@ -130,6 +130,9 @@ async fn check_mandate(
     }
     let mandate = Mandate { operator: cx.settings.caps, own: grant.choices.limits };
     let similar = describe_similar(action, &db.sends_like(hubid, action.fingerprint, send, now).await?, now);
+    if replaces_one_since_found(&similar, action.created_at) {
+        return Ok(Err(Cancellation::AlreadySent));
+    }
     let within_caps = mandate.check_caps(send.amount, usage).map_err(|_| Cancellation::OverCap);
     Ok(within_caps.and(check_similar(&similar, true, now).map_err(|_| Cancellation::AfterUnknown)))
 }

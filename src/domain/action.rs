@@ -93,6 +93,8 @@ pub enum Cancellation {
     OverCap,
     #[error("An earlier send of this amount to this recipient may have gone through.")]
     AfterUnknown,
+    #[error("The same send had been made before, and was found to have gone through while this one waited.")]
+    AlreadySent,
     #[error("The server was restored from a backup, and it may have been approved and made before that.")]
     Restored,
 }

@@ -25,6 +25,9 @@ pub enum Party {
     /// Someone in a thread for whom HubID gave no id.
     Unidentified {
         name: Option<String>,
+        /// Tells apart those in one list who have the same name, or none.
+        #[serde(default)]
+        ordinal: usize,
     },
     Hub {
         id: i64,
@@ -121,7 +124,7 @@ impl Party {
 
     pub fn name(&self) -> Option<&str> {
         match self {
-            Self::Person { name, .. } | Self::Unidentified { name } | Self::Hub { name, .. } => name.as_deref(),
+            Self::Person { name, .. } | Self::Unidentified { name, .. } | Self::Hub { name, .. } => name.as_deref(),
             Self::Address(_) | Self::StatusLine => None,
         }
     }

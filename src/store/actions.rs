@@ -198,6 +198,14 @@ impl Db {
         self.all(sql!(held, connection, fingerprint).shared()).await
     }
 
+    /// Whether the same HubID has since done anything else with this action's tool, or may have.
+    pub async fn has_later_action(&self, action: &Action) -> Result<bool> {
+        let later = "SELECT id FROM actions WHERE hubid = $1 AND tool = $2 AND id <> $3 AND ends_at >= $4
+                       AND amount IS NULL AND state IN ('in_flight', 'done', 'unknown') LIMIT 1";
+        let later = sql!(later, action.principal.hubid, &action.tool, action.id, action.ends_at);
+        Ok(self.optional::<(Id,)>(later).await?.is_some())
+    }
+
     /// Actions that are still stored as open, though their time has passed.
     pub async fn lapsed_actions(&self, now: Time) -> Result<Vec<Action>> {
         let lapsed = select_actions!("WHERE state IN ('in_flight', 'awaiting_member') AND ends_at <= $1 LIMIT 500");

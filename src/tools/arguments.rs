@@ -147,9 +147,10 @@ impl TextRule {
         match self.format {
             Some(Format::Email) => given.require(is_email(&text), "an email address, in visible ASCII")?,
             Some(Format::Uri) => {
-                // A parser skips a tab or a line break, which would hide the link from the guard.
-                let is_url = url::Url::parse(&text).is_ok() && !text.contains(char::is_control);
-                given.require(is_url, "a whole URL, such as https://example.com/")?;
+                // The guard ends a link at a space, a tab or a line break, where a parser reads on.
+                let is_one_word = !text.contains(|c: char| c.is_control() || c.is_whitespace());
+                let is_url = is_one_word && url::Url::parse(&text).is_ok();
+                given.require(is_url, "a whole URL with no spaces, such as https://example.com/")?;
             }
             None => {}
         }

@@ -70,8 +70,8 @@ pub async fn read_pages(
         let is_stuck = count == 0 || pages.last() == Some(&page);
         let is_at_end = match page.total() {
             Some(total) => offset as i64 >= total && !pages.last().is_some_and(|last| *last == page),
-            // A route that ignores `limit` gives HubID's default.
-            None => count < Paging::DEFAULT_LIMIT || is_stuck,
+            // A short page proves nothing, since the route may have a page size of its own.
+            None => is_stuck,
         };
         let is_complete = is_at_end || is_enough(&page);
         pages.push(page);

@@ -10,7 +10,7 @@ use super::permit::Permit;
 use super::tool::WriteTool;
 use super::{About, Call, Kind, Tool};
 use crate::actions::{Done, Granted, Plan};
-use crate::domain::{Audience, Principal, ToolError};
+use crate::domain::{ActionState, Audience, Principal, ToolError};
 
 type Work<T> = BoxFuture<'static, Result<T, ToolError>>;
 /// Checks a call's arguments. Nothing else happens until the work is polled.
@@ -60,7 +60,7 @@ impl Handler {
             let act: Act = Box::new(move |_| {
                 Box::pin(async move {
                     let json = to_json(&run(call, input).await?).map_err(|_| ToolError::unknown())?;
-                    Ok(Done { json, awaits_owner: false, shortfall: None })
+                    Ok(Done { json, state: ActionState::Done, shortfall: None })
                 })
             });
             Ok(Box::pin(async { Ok((plan, act)) }))

@@ -2,12 +2,12 @@
 
 use std::ops::Deref;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::Call;
 use crate::actions::{Done, Granted};
-use crate::domain::{Audience, Id, ToolError};
+use crate::domain::{ActionState, Audience, Id, ToolError};
 use crate::upstream::hubid::Request;
 use crate::upstream::{Lenient, Reply};
 
@@ -17,19 +17,14 @@ pub struct Permit {
     granted: Granted,
     /// Requests that have begun, less those known to have done nothing.
     effects: AtomicUsize,
-    awaits_owner: AtomicBool,
+    /// Set if a result does not mean that the action is done.
+    state: OnceLock<ActionState>,
     shortfall: OnceLock<String>,
 }
 
 impl Permit {
     pub(super) fn new(call: Call, granted: Granted) -> Self {
-        Self {
-            call,
-            granted,
-            effects: AtomicUsize::new(0),
-            awaits_owner: AtomicBool::new(false),
-            shortfall: OnceLock::new(),
-        }
+        Self { call, granted, effects: AtomicUsize::new(0), state: OnceLock::new(), shortfall: OnceLock::new() }
     }
 
     pub fn action_id(&self) -> Id {
@@ -65,7 +60,12 @@ impl Permit {
 
     /// Says that Mandala holds this send for the agent's owner.
     pub fn leave_with_owner(&self) {
-        self.awaits_owner.store(true, Relaxed);
+        self.state.get_or_init(|| ActionState::AwaitingOwner);
+    }
+
+    /// Says that none of the requests is known to have worked, though some may have.
+    pub fn leave_in_doubt(&self) {
+        self.state.get_or_init(|| ActionState::Unknown);
     }
 
     /// Tells the guardian what a partial success left undone.
@@ -78,7 +78,7 @@ impl Permit {
         match result {
             Ok(json) => Ok(Done {
                 json,
-                awaits_owner: self.awaits_owner.load(Relaxed),
+                state: self.state.get().copied().unwrap_or(ActionState::Done),
                 shortfall: self.shortfall.get().cloned(),
             }),
             Err(error @ ToolError::Unknown(_)) => Err(error),

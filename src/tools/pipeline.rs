@@ -111,7 +111,7 @@ impl Gateway {
         let connection = cx.store.connection(action.connection_id).await?.ok_or(ToolError::SignedOut)?;
         let session = self.auth.credentials.session(&connection)?;
         if action.principal.is_agent() {
-            self.auth.credentials.read_agent(&session).await?;
+            self.auth.credentials.confirm_owner(&session).await?;
         }
         let scopes = connection.held_scopes(cx.settings.enabled_scopes);
         Ok(Call { shared: self.shared.clone(), session, scopes, waiting: None })

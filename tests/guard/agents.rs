@@ -1,6 +1,6 @@
 //! An agent's guardian is its owner.
 
-use hub_mcp::sandbox::Policy;
+use hub_mcp::sandbox::{Fault, Policy};
 use serde_json::json;
 
 use super::fixture::{ADA, BRAM, CLEO, guarded, message};
@@ -42,6 +42,20 @@ async fn a_new_owner_inherits_neither_the_list_nor_what_waits() {
     pip.is_held("messages_send", message(&[ADA], "Three")).await;
     pip.goes("messages_send", message(&[BRAM], "Four")).await;
     assert_eq!(world.delivered().len(), 2);
+}
+
+#[tokio::test]
+async fn nothing_is_approved_while_mandala_cannot_say_who_the_owner_is() {
+    let (world, ada) = guarded().await;
+    let pip = world.connect(&world.pip, &[]).await.connection;
+    let held = pip.is_held("ven_send", payment(5, "tea")).await;
+    world.sandbox.set_agent_owner(world.pip.id, Some(CLEO));
+    world.sandbox.fault("GET /mandala/v1/me", Fault::unavailable().always());
+
+    ada.answers(&held, "allow").await;
+
+    assert_eq!(pip.action(&held).await["status"], "awaiting_member");
+    assert_eq!((world.moved().len(), world.count("allowed").await), (0, 0));
 }
 
 #[tokio::test]

@@ -201,6 +201,18 @@ async fn a_reply_waits_for_anyone_whom_any_page_of_the_thread_names() {
 }
 
 #[tokio::test]
+async fn a_short_page_with_no_total_is_not_taken_for_the_whole_thread() {
+    let (world, ada) = guarded().await;
+    ada.allows("messages_send", message(&[BRAM], "One")).await;
+
+    for page in [json!([{ "sender": BRAM }]), json!([{ "sender": DOV }]), json!([])] {
+        world.sandbox.fault(THREAD, success(page));
+    }
+
+    ada.connection.is_held("messages_reply", reply(71)).await;
+}
+
+#[tokio::test]
 async fn a_thread_too_long_to_read_is_held() {
     let (world, ada) = guarded().await;
     ada.allows("messages_send", message(&[BRAM], "One")).await;
@@ -221,7 +233,7 @@ async fn if_a_look_up_fails_or_names_nobody_nothing_leaves_even_with_the_guard_o
     for (tool, arguments, route, fault) in [
         ("messages_reply", reply(71), THREAD, Fault::unavailable()),
         ("messages_reply", reply(71), THREAD, success(json!({ "total": 1, "items": [{ "content": "Hi" }] }))),
-        ("messages_reply", reply(71), THREAD, success(json!([{ "sender": ADA }]))),
+        ("messages_reply", reply(71), THREAD, success(json!([{ "sender": ADA }])).times(2)),
         ("messages_reply", reply(71), THREAD, success(json!({ "total": 3, "items": "odd" }))),
         ("ven_send", by_email.clone(), "GET /users/search", Fault::rubbish()),
         ("ven_send", by_email, "GET /users/search", success(json!({ "found": true }))),
@@ -245,8 +257,14 @@ async fn an_allowed_hub_takes_only_private_events_and_only_the_callers_own_take_
 
     app.goes("hubs_create_event", with(&event(true, false), json!({ "share": null }))).await;
     assert_eq!(world.sandbox.requests("POST /events/new/v2")[0].json["share"], false);
-    let split_link = with(&event(true, false), json!({ "ticket_link": "https:\t//example.\tcom/x" }));
-    app.call("hubs_create_event", split_link).await.assert_error("ticket_link");
+    let with_tickets = |link: &str| with(&event(true, false), json!({ "ticket_link": link }));
+    for split_link in ["https:\t//example.\tcom/x", "https://hubculture.com @example%2Ecom/x"] {
+        app.call("hubs_create_event", with_tickets(split_link)).await.assert_error("ticket_link");
+    }
+    app.goes("hubs_create_event", with_tickets("https://hubculture.com/tickets")).await;
+    for link in ["someapp:text", "http://tickets"] {
+        app.is_held("hubs_create_event", with_tickets(link)).await;
+    }
     for arguments in [event(false, false), event(true, true), with(&event(true, false), json!({ "private": null }))] {
         app.is_held("hubs_create_event", arguments).await;
     }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::fixture::{BRAM, CLEO, DOV, guarded, message};
 use crate::money::payer::{MEMBER_SEND, payment, rekeyed, with};
 use crate::support::{DAY, HOUR, MINUTE};
+use crate::tools::seat::success;
 
 #[tokio::test]
 async fn a_held_write_says_what_waits_and_where_and_claims_no_success() {
@@ -116,6 +117,27 @@ async fn a_thread_that_has_gained_someone_is_not_replied_to() {
 }
 
 #[tokio::test]
+async fn a_thread_that_has_gained_a_second_person_with_no_id_is_not_replied_to() {
+    let (world, ada) = guarded().await;
+    let page_of = |total: u8| json!({ "total": total, "items": [BRAM] });
+    for (before, after, status) in [
+        (json!([BRAM, null]), json!([BRAM, null, null]), "cancelled"),
+        (json!([{ "name": "Guest" }]), json!([{ "name": "Guest" }, { "name": "Guest" }]), "cancelled"),
+        (page_of(2), page_of(3), "cancelled"),
+        (json!([BRAM, null, null]), json!([null, BRAM]), "done"),
+    ] {
+        let thread = |people: &Value| success(json!({ "total": 1, "items": [{ "participants": people }] }));
+        world.sandbox.fault("GET /v2/messages/thread/71", thread(&before));
+        let held = ada.connection.is_held("messages_reply", json!({ "thread_id": 71, "content": "Yes" })).await;
+
+        world.sandbox.fault("GET /v2/messages/thread/71", thread(&after));
+        ada.answers(&held, "approve").await;
+
+        assert_eq!(ada.connection.action(&held).await["status"], status, "{before} and then {after}");
+    }
+}
+
+#[tokio::test]
 async fn an_approval_whose_look_up_fails_leaves_the_action_waiting() {
     let (world, ada) = guarded().await;
     let held = ada.connection.is_held("messages_reply", json!({ "thread_id": 71, "content": "Yes" })).await;
@@ -156,6 +178,39 @@ async fn other_waiting_sends_do_not_count_against_the_one_being_approved() {
     ada.answers(&first, "approve").await;
 
     assert_eq!((world.moved(), &ada.connection.action(&first).await["status"]), (vec![7000], &json!("cancelled")));
+}
+
+#[tokio::test]
+async fn a_send_that_makes_up_for_a_lost_one_is_cancelled_if_that_turns_up_while_it_waits() {
+    let (world, ada) = guarded().await;
+    let tea = payment(5, "tea");
+    let first = ada.connection.is_held("ven_send", tea.clone()).await;
+    world.sandbox.fault(MEMBER_SEND, Fault::drop_connection());
+    ada.answers(&first, "approve").await;
+    world.clock.advance(10 * MINUTE);
+    ada.answers(&first, "not_sent").await;
+    let second = ada.connection.is_held("ven_send", rekeyed(&tea, "2")).await;
+
+    world.sandbox.pay(ada.who.id, BRAM, 500, "payment tea");
+    assert_eq!(ada.connection.action(&first).await["status"], "sent");
+    ada.answers(&second, "approve").await;
+
+    let second = ada.connection.action(&second).await;
+    assert!(second["reason"].as_str().unwrap().contains("found to have gone through"), "{second}");
+    assert_eq!(world.sandbox.requests(MEMBER_SEND).len(), 1);
+}
+
+#[tokio::test]
+async fn a_status_can_be_put_back_just_after_its_approval() {
+    let (world, ada) = guarded().await;
+    let status = |text| json!({ "message": text });
+    ada.allows("hubid_set_status", status("Out")).await;
+
+    for text in ["Out", "Back", "Out"] {
+        ada.connection.goes("hubid_set_status", status(text)).await;
+    }
+
+    assert_eq!(world.delivered().len(), 3);
 }
 
 #[tokio::test]

@@ -37,6 +37,19 @@ async fn a_partial_invitation_is_a_success_and_its_retry_invites_nobody_twice() 
 }
 
 #[tokio::test]
+async fn an_invitation_with_no_clear_answer_for_anyone_is_listed_as_unknown() {
+    let seat = Seat::start().await;
+    seat.sandbox.fault(INVITE, Fault::drop_connection().after_effect().times(3));
+
+    let first = seat.ada.call("hubs_invite_to_event", invitation()).await.assert_written();
+    let again = seat.ada.call("hubs_invite_to_event", invitation()).await.assert_written();
+
+    assert_eq!(first["unknown"], json!([102, 103, 104]));
+    assert_eq!((again, seat.count(INVITE)), (with(&first, json!({ "replayed": true })), 3));
+    assert_eq!(seat.ada.call("actions_list", json!({})).await.assert_ok()["items"][0]["status"], "unknown");
+}
+
+#[tokio::test]
 async fn an_invitation_that_reached_nobody_frees_its_key() {
     let seat = Seat::start().await;
     seat.sandbox.fault(INVITE, Fault::error(429, "Slow down").times(3));

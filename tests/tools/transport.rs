@@ -49,6 +49,17 @@ async fn a_send_whose_reply_contradicts_itself_is_unknown_and_never_made_again()
 }
 
 #[tokio::test]
+async fn a_send_whose_data_is_a_failure_is_unknown_though_its_envelope_says_success() {
+    let seat = Seat::start().await;
+    let failures =
+        [json!(false), json!({ "error": "No funds" }), json!({ "success": false }), json!({ "status": false })];
+    for (amount, data) in (1..).zip(failures) {
+        seat.sandbox.fault(SEND, success(data));
+        send(&seat, amount).await.assert_error(UNKNOWN);
+    }
+}
+
+#[tokio::test]
 async fn a_write_and_a_renewal_never_meet_the_closing_of_an_idle_connection() {
     let seat = Seat::start().await;
     let routes = [SEND, "PUT /token", "POST /v1/orders"];

@@ -35,8 +35,7 @@ const BARE_SCHEMES: [&str; 18] = [
 /// Looks at every text in a JSON value. A plain link to Hub Culture or to `own_site` does not count.
 pub fn has_link_or_markup(value: &Value, own_site: &Url) -> bool {
     match value {
-        // The text leaves as it is, and programs differ in what they make of it.
-        Value::String(text) => [text.to_lowercase(), as_a_browser_reads(text)].iter().any(|text| {
+        Value::String(text) => readings_of(text).iter().any(|text| {
             has_markup(text) || text.split_whitespace().any(|word| is_link(word) && !is_exempt(word, own_site))
         }),
         Value::Array(items) => items.iter().any(|item| has_link_or_markup(item, own_site)),
@@ -45,20 +44,25 @@ pub fn has_link_or_markup(value: &Value, own_site: &Url) -> bool {
     }
 }
 
+/// The text leaves as it is, and programs differ in what they make of it.
+fn readings_of(text: &str) -> [String; 3] {
+    let rendered = htmlize::unescape(text.replace('\\', "")).into_owned();
+    [text.to_lowercase(), as_a_browser_reads(text), as_a_browser_reads(&rendered)]
+}
+
 /// A host name means the same in wide letters, with an ideographic stop, or with invisible characters inside it.
 fn as_a_browser_reads(text: &str) -> String {
     let visible = text.chars().filter(|c| !is_invisible(*c));
     visible.nfkc().flat_map(char::to_lowercase).map(|c| if c == '。' { '.' } else { c }).collect()
 }
 
-/// A tag needs no `>`, since the page around it will have one. A character reference can spell a link.
+/// A tag needs no `>`, since the page around it will have one. A numeric reference can spell anything.
 fn has_markup(text: &str) -> bool {
     let follows =
         |mark: &str, is_next: fn(char) -> bool| text.split(mark).skip(1).any(|rest| rest.starts_with(is_next));
     follows("<", |c| c.is_ascii_alphabetic() || c == '!')
         || follows("</", |c| c.is_ascii_alphabetic())
         || follows("&#", |c| c.is_ascii_digit() || c == 'x')
-        || ["&period;", "&colon;"].iter().any(|reference| text.contains(reference))
 }
 
 fn is_link(word: &str) -> bool {

@@ -24,6 +24,8 @@ pub struct Similar {
     pub same_purpose: bool,
     pub created_at: Time,
     pub ended_at: Time,
+    /// When it was found to have been sent, or not, if it was ever unknown.
+    pub settled_at: Option<Time>,
 }
 
 /// It prints in words that suit both the model and the guardian.
@@ -121,4 +123,12 @@ pub fn check_similar(similar: &[Similar], repeat: bool, now: Time) -> Result<(),
         }),
         None => Ok(()),
     }
+}
+
+/// Whether a send that was asked for at `asked_at` was to make up for one that has since turned out to have moved Ven.
+pub fn replaces_one_since_found(similar: &[Similar], asked_at: Time) -> bool {
+    similar.iter().any(|earlier| {
+        let was_in_doubt = earlier.ended_at <= asked_at && earlier.settled_at >= Some(asked_at);
+        earlier.same_purpose && earlier.state == ActionState::Done && was_in_doubt
+    })
 }

@@ -15,7 +15,7 @@ use crate::auth::changes::ChangeFeed;
 use crate::auth::session::{CurrentJwt, FailedRenewal, Session, Sessions};
 use crate::auth::{AskError, AuthError};
 use crate::context::Context;
-use crate::domain::HOUR;
+use crate::domain::{AgentReport, HOUR};
 use crate::store::{Agent, Connection};
 use crate::upstream::hubid::{Jwt, Request, signin};
 use crate::upstream::{Cause, Failure, Lenient, Reply};
@@ -77,15 +77,25 @@ impl Credentials {
     /// Reads a session's agent afresh. If Mandala does not answer, what was last known stands, and with nothing known
     /// it is an outage.
     pub async fn read_agent(&self, session: &Arc<Session>) -> Result<Agent, AuthError> {
-        let reply = match self.ask(session, &signin::agent()).await {
-            Ok(reply) => Some(Ok(reply)),
-            Err(AskError::Hubid(failure)) => Some(Err(failure)),
-            Err(AskError::Auth(AuthError::SignedOut)) => return Err(AuthError::SignedOut),
-            Err(AskError::Auth(_)) => None,
-        };
-        let agent = agents::record(&self.cx, session.principal.hubid, reply).await?;
-        self.changes.catch_up().await;
+        let (agent, _) = self.record_agent(session).await?;
         if agent.is_read() { Ok(agent) } else { Err(AuthError::Outage) }
+    }
+
+    /// For an approval, which a former owner must not be able to give while Mandala is away.
+    pub async fn confirm_owner(&self, session: &Arc<Session>) -> Result<(), AuthError> {
+        let (_, report) = self.record_agent(session).await?;
+        report.owner_hubid.map(drop).ok_or(AuthError::Outage)
+    }
+
+    async fn record_agent(&self, session: &Arc<Session>) -> Result<(Agent, AgentReport), AuthError> {
+        let report = match self.ask(session, &signin::agent()).await {
+            Ok(reply) => agents::report_in(reply),
+            Err(AskError::Auth(AuthError::SignedOut)) => return Err(AuthError::SignedOut),
+            Err(_) => AgentReport::default(),
+        };
+        let agent = agents::record(&self.cx, session.principal.hubid, report.clone()).await?;
+        self.changes.catch_up().await;
+        Ok((agent, report))
     }
 
     /// For a caller that may not need a JWT at all. It fails only if the connection has ended.

@@ -127,6 +127,9 @@ impl WriteTool for InviteToEvent {
             failure => result.reason = failure.map(|error| error.cause()),
         }
         let [invited, failed, unknown] = [&result.invited, &result.failed, &result.unknown].map(Vec::len);
+        if invited == 0 {
+            permit.leave_in_doubt();
+        }
         if failed + unknown > 0 {
             permit.fall_short(format!("Invitations sent: {invited}. Failed: {failed}. Outcome unknown: {unknown}."));
             result.next_step = Some(

@@ -91,7 +91,9 @@ impl WriteTool for CreateEvent {
         Ok(Plan::new("Create an event", "in", audience.into())
             .named_by(&[Scope::HubsRead])
             .with_fact("Time zone", hubs_zone)
-            .held_if(event.private != Some(true) || event.share == Some(true), HoldReason::PublicEvent))
+            .held_if(event.private != Some(true) || event.share == Some(true), HoldReason::PublicEvent)
+            // In prose an unknown scheme is a word and a colon, but here it is certain to be a link.
+            .held_if(event.ticket_link.as_ref().is_some_and(|link| !is_web_link(link)), HoldReason::LinkOrMarkup))
     }
 
     async fn run(permit: &Permit, input: NewEvent) -> Result<Shown<Event>, ToolError> {
@@ -107,6 +109,10 @@ impl NewEvent {
         let argument = if end.date() < start.date() { "end_date" } else { "end_time" };
         if end < start { Err(ToolError::bad_argument(argument, "must not be before the start")) } else { Ok(()) }
     }
+}
+
+fn is_web_link(link: &str) -> bool {
+    link.starts_with("https://") || link.starts_with("http://")
 }
 
 /// The date and the time each come with the name of their argument.

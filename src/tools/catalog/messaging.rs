@@ -85,7 +85,8 @@ impl WriteTool for Reply {
             return Err(ToolError::NotFound(why.into()));
         }
         if !is_complete {
-            audience.0.push(Party::Unidentified { name: Some("Anyone in the part that could not be read".into()) });
+            let name = Some("Anyone in the part that could not be read".into());
+            audience.0.push(Party::Unidentified { name, ordinal: 0 });
         }
         Ok(Plan::new(format!("Reply in conversation {thread_id}"), "to", audience)
             .named_by(&[Scope::MessagesRead])

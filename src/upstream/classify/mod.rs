@@ -135,6 +135,11 @@ pub fn zeke(response: &Response, asked: Asked) -> Cause {
     unwrapped::<()>(response, asked).into_result().err().unwrap_or(Cause::Doubtful(Doubt::NoOutcome))
 }
 
+/// Whether the data in a reply is itself a failure, whatever its envelope says.
+pub fn reports_failure(data: &str) -> bool {
+    data == "false" || Envelope::<()>::parse(data).is_some_and(|data| data.has_any_error() || data.denies_success())
+}
+
 /// The rules for a service that has no envelope, and knows us by a secret.
 fn unwrapped<T: Lenient>(response: &Response, asked: Asked) -> Verdict<T> {
     let body = response.text();

@@ -3,6 +3,8 @@
 //! A shape leaves out what it cannot use, which is right for a result and wrong here: someone in a thread whom we
 //! cannot identify would still get the reply. So these read the whole record, and drop nobody.
 
+use std::collections::HashMap;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -109,15 +111,30 @@ fn collect_people(value: &Value, people: &mut Vec<Party>) {
 fn people_in(field: &Value) -> Vec<Party> {
     let listed = field.get("items").unwrap_or(field);
     let slots = if is_empty(listed) { Vec::new() } else { as_list(listed).unwrap_or_else(|| vec![listed]) };
-    let has_more = lenient(&field["total"]).is_some_and(|total: i64| total > slots.len() as i64);
-    slots.into_iter().map(party_of).chain(has_more.then_some(Party::Unidentified { name: None })).collect()
+    let total = lenient(&field["total"]).and_then(|total: i64| usize::try_from(total).ok());
+    let left_out =
+        total.filter(|total| *total > slots.len()).map(|ordinal| Party::Unidentified { name: None, ordinal });
+    let mut people: Vec<_> = slots.into_iter().map(party_of).collect();
+    number_namesakes(&mut people);
+    people.extend(left_out);
+    people
+}
+
+/// Two people with no id must not count as one, or a thread could gain the second unnoticed.
+fn number_namesakes(people: &mut [Party]) {
+    let mut counts = HashMap::new();
+    for party in people {
+        if let Party::Unidentified { name, ordinal } = party {
+            *ordinal = *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
+        }
+    }
 }
 
 fn party_of(person: &Value) -> Party {
     let name = name_of(person);
     match lenient(person.get("id").unwrap_or(person)).filter(|id| *id > 0) {
         Some(id) => Party::Person { id, name, address: None },
-        None => Party::Unidentified { name: name.or_else(|| lenient(person)) },
+        None => Party::Unidentified { name: name.or_else(|| lenient(person)), ordinal: 0 },
     }
 }
 

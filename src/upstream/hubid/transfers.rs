@@ -1,17 +1,18 @@
 //! Sending Ven and asking for it. An agent does both through Mandala, where its owner's policy applies.
 
 use http::Method;
-use serde::Serialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 
 use super::Request;
 use crate::domain::{HubId, Id, Party, PrincipalKind, Transfer, Ven};
-use crate::upstream::{Amount, Reply};
+use crate::upstream::{Amount, Lenient, Reading, Reply, classify};
 
 /// A transfer is not known to have a status of its own. If it has one that is not among these, the send is unknown.
 const WORDS_FOR_SENT: [&str; 7] = ["sent", "success", "ok", "done", "complete", "completed", "1"];
 
 shape! {
-    /// The reply to a send, from either route.
     pub struct Sent {
         status: String,
         approval_id: i64,
@@ -19,6 +20,23 @@ shape! {
         to: HubId,
         amount: Amount,
         balance: Amount,
+    }
+}
+
+/// The data in the reply to a send, from either route.
+pub enum SendReply {
+    Plain(Sent),
+    /// It reports a failure, although its envelope does not.
+    Contradictory,
+}
+
+impl Lenient for SendReply {
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Reading<Self>, D::Error> {
+        let data = Box::<RawValue>::deserialize(deserializer)?;
+        if classify::reports_failure(data.get()) {
+            return Ok(Reading::Found(Self::Contradictory));
+        }
+        Ok(Sent::read(&*data).map_err(D::Error::custom)?.map(Self::Plain))
     }
 }
 
@@ -31,8 +49,12 @@ pub enum SendOutcome {
 
 impl SendOutcome {
     /// It counts as sent only if the reply says so.
-    pub fn of(reply: Reply<Sent>, amount: Ven) -> Self {
-        let said = reply.data.found().unwrap_or_default();
+    pub fn of(reply: Reply<SendReply>, amount: Ven) -> Self {
+        let said = match reply.data.found() {
+            Some(SendReply::Contradictory) => return Self::Doubtful,
+            Some(SendReply::Plain(said)) => said,
+            None => Sent::default(),
+        };
         let names_a_transfer = said.transaction_id.is_some() || said.amount.is_some() || said.balance.is_some();
         let is_of_another_send =
             reply.replayed && said.amount.is_some_and(|Amount(said)| Ven::try_from(said) != Ok(amount));
@@ -48,7 +70,7 @@ impl SendOutcome {
     }
 }
 
-pub fn send(sender: PrincipalKind, action: Id, recipient: &Party, transfer: &Transfer) -> Request<Sent> {
+pub fn send(sender: PrincipalKind, action: Id, recipient: &Party, transfer: &Transfer) -> Request<SendReply> {
     #[derive(Serialize)]
     struct Body<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]

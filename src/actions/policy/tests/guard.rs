@@ -34,7 +34,7 @@ fn an_action_goes_only_if_all_its_audience_is_on_the_list() {
         (Audience::hub(OWNER), Some(NotAllowed)),
         (Party::StatusLine.into(), Some(NotAllowed)),
         (with_listed(Party::Address("a@sandbox.example".into())), Some(NotAllowed)),
-        (with_listed(Party::Unidentified { name: None }), Some(NotAllowed)),
+        (with_listed(Party::Unidentified { name: None, ordinal: 0 }), Some(NotAllowed)),
     ] {
         assert_eq!(by_default(plain(&audience)), reason, "{audience:?}");
     }

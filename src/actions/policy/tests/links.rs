@@ -46,6 +46,11 @@ fn a_link_is_found_however_it_is_written() {
         "![](example\\.com)",
         "[a]: //3221225985/x",
         "//[2001:db8::1]/x",
+        "example&period;com",
+        "example.&shycom",
+        "example.c&oopf;m",
+        "[a]: http\\:intranet",
+        "[a]: example\\.com",
     ] {
         assert!(is_held(text), "{text}");
     }
@@ -53,8 +58,7 @@ fn a_link_is_found_however_it_is_written() {
 
 #[test]
 fn html_is_found_even_if_it_is_not_closed() {
-    for text in ["<b>hi</b>", "</p", "<IMG src=x ", "<!-- x -->", "<\u{200b}script>", "＜b＞", "a&#46;b", "a&period;b"]
-    {
+    for text in ["<b>hi</b>", "</p", "<IMG src=x ", "<!-- x -->", "<\u{200b}script>", "＜b＞", "a&#46;b"] {
         assert!(is_held(text), "{text}");
     }
 }
@@ -73,6 +77,7 @@ fn ordinary_writing_has_neither() {
         "Version 1.2.3.4",
         "awww.nice",
         "Q&A #1, and/or more",
+        "R&D; fish &amp; chips in C:\\Menus",
         "Voilà. C'est ça. 你好。再见。",
         "notes.txt and photo.jpeg",
     ] {

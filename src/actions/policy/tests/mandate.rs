@@ -85,7 +85,7 @@ fn a_member_is_asked_once_the_unapproved_total_would_pass_a_threshold() {
 }
 
 fn similar(state: ActionState, same_purpose: bool) -> Similar {
-    Similar { id: Id::generate(), state, same_purpose, created_at: START, ended_at: START + MINUTE }
+    Similar { id: Id::generate(), state, same_purpose, created_at: START, ended_at: START + MINUTE, settled_at: None }
 }
 
 #[test]
