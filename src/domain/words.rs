@@ -4,6 +4,9 @@ use unicode_normalization::char::decompose_compatible;
 
 use super::text::is_invisible;
 
+/// Around a word of a query, these are not part of it.
+const PUNCTUATION: &str = "\"',.:;!?()*";
+
 /// The words of a query, every one of which must occur. One may occur inside another, as Chinese needs.
 #[derive(Debug)]
 pub struct Words(Vec<String>);
@@ -15,7 +18,7 @@ impl Words {
             return Some(Self(vec![String::new()]));
         }
         let folded = fold(query);
-        let words = folded.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',', '?', '*']));
+        let words = folded.split_whitespace().map(|word| word.trim_matches(|c| PUNCTUATION.contains(c)));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).map(String::from).collect();
         (!words.is_empty()).then_some(Self(words))
     }

@@ -133,7 +133,11 @@ impl<T: Record> Progress<T> {
             return;
         }
         self.outline.pages.insert(number, page.items.iter().filter_map(T::time).collect());
-        self.gaps.extend(page.any_unusable.then_some(Gap::Unreadable));
+        // With neither a time nor an id, nothing says which items are the latest.
+        let has_no_rank = |item: &T| item.time().is_none() && item.id().is_none();
+        let is_unranked =
+            matches!(scan.need, Need::Run { .. }) && page.received > 1 && page.items.iter().any(has_no_rank);
+        self.gaps.extend((page.any_unusable || is_unranked).then_some(Gap::Unreadable));
         let window = if let Need::Within(window) = scan.need { window } else { Window::default() };
         for (offset, item) in (offset..).zip(page.items) {
             if item.id().is_some_and(|id| !self.seen.insert(id)) {

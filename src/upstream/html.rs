@@ -1,25 +1,25 @@
 //! Articles and descriptions, which arrive as HTML and leave as the text that a browser would show.
 
+mod prune;
+
 use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
 use html2text::render::{RichAnnotation, TaggedLine};
-use html2text::{Element, Handle, RcDom};
 use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use self::prune::{Pruned, prune};
 use super::lenient::Lenient;
 use crate::domain::text::without_invisible;
 
 // Strangers write the markup, and parsing it takes time that grows with the square of these.
 const MAX_BYTES: usize = 100_000;
 const MAX_TAGS: usize = 2000;
-const MAX_HIDING_SELECTORS: usize = 32;
+const MAX_LINES: usize = 4000;
 
 const FORMATTING: &str = "a b big code em font i nobr s small strike strong tt u";
-/// Elements whose content, or `alt`, a browser shows only when something else fails.
-const UNSEEN: &str = "audio canvas datalist desc iframe img metadata noembed noframes noscript object title video";
 
 /// HTML that can only be written out as plain text. Most of what is gathered is never shown, so it is converted late.
 #[derive(Debug, JsonSchema)]
@@ -51,9 +51,10 @@ fn to_text(html: &str) -> Cow<'_, str> {
     }
     let head = &html[..html.floor_char_boundary(MAX_BYTES)];
     let head = head.match_indices('<').nth(MAX_TAGS).map_or(head, |(end, _)| &head[..end]);
+    let head = head.match_indices('\n').nth(MAX_LINES).map_or(head, |(end, _)| &head[..end]);
     match render(&without_formatting(head)) {
-        Ok(text) if head.len() == html.len() => text.into(),
-        Ok(text) => format!("{text} [The rest is too long to convert.]").into(),
+        Ok(Rendered { text, is_cut: false }) if head.len() == html.len() => text.into(),
+        Ok(Rendered { text, .. }) => format!("{text} [The rest is too long to convert.]").into(),
         Err(_) => "[This text cannot be converted.]".into(),
     }
 }
@@ -75,85 +76,35 @@ fn without_formatting(html: &str) -> String {
     plain
 }
 
-fn render(html: &str) -> Result<String, html2text::Error> {
-    let config = html2text::config::rich().raw_mode(true).unicode_strikeout(false).allow_width_overflow();
-    let page = config.parse_html(html.as_bytes())?;
-    let config = config.add_css(&remove_hidden(&page))?;
-    let lines = config.render_to_lines(config.dom_to_render_tree(&page)?, MAX_BYTES)?;
-    let lines: Vec<_> = lines.iter().map(with_links).filter(|line| !line.is_empty()).collect();
-    Ok(lines.join("\n"))
+struct Rendered {
+    text: String,
+    is_cut: bool,
 }
 
-/// Each address follows its link's words, where it survives a cut as a footnote would not.
-fn with_links(line: &TaggedLine<Vec<RichAnnotation>>) -> String {
+fn render(html: &str) -> Result<Rendered, html2text::Error> {
+    let config = html2text::config::rich().raw_mode(true).unicode_strikeout(false).allow_width_overflow();
+    let page = config.parse_html(html.as_bytes())?;
+    let Pruned { hiding_sheet, mut addresses, is_cut } = prune(&page);
+    let config = config.add_css(&hiding_sheet)?;
+    let lines = config.render_to_lines(config.dom_to_render_tree(&page)?, MAX_BYTES)?;
+    let lines = lines.iter().map(|line| with_links(line, &mut addresses)).filter(|line| !line.is_empty());
+    Ok(Rendered { text: lines.collect::<Vec<_>>().join("\n"), is_cut })
+}
+
+/// Each address follows its link's first words, where it survives a cut as a footnote would not.
+fn with_links(line: &TaggedLine<Vec<RichAnnotation>>, addresses: &mut [Option<String>]) -> String {
+    let link_number = |annotation: &RichAnnotation| match annotation {
+        RichAnnotation::Link(number) => number.parse::<usize>().ok(),
+        _ => None,
+    };
     let spans: Vec<_> =
-        line.tagged_strings().map(|span| (span.s.as_str(), span.tag.iter().find_map(address))).collect();
+        line.tagged_strings().map(|span| (span.s.as_str(), span.tag.iter().find_map(link_number))).collect();
     let runs = spans.chunk_by(|(_, one), (_, next)| one == next).map(|run| {
         let words: String = run.iter().map(|(words, _)| *words).collect();
-        match run[0].1 {
+        match run[0].1.and_then(|number| addresses.get_mut(number)?.take()) {
             Some(url) if url != words => format!("{words} ({url})"),
             _ => words,
         }
     });
     runs.collect::<String>().trim_end().into()
-}
-
-/// A reader never sees a link's address, so only what can be one is kept.
-fn address(annotation: &RichAnnotation) -> Option<&str> {
-    let RichAnnotation::Link(url) = annotation else { return None };
-    url.split_whitespace().next().filter(|url| ["http", "mailto:", "/"].iter().any(|start| url.starts_with(start)))
-}
-
-/// Removes the elements that hide themselves, and gives a style sheet for those that the page's own sheets hide.
-///
-/// html2text can follow a page's styles, but knows only `display: none`, and a long selector takes it hours.
-fn remove_hidden(page: &RcDom) -> String {
-    let mut sheets = Vec::new();
-    let mut unvisited = vec![page.document.clone()];
-    while let Some(node) = unvisited.pop() {
-        if node.element_name().as_deref() == Some("style") {
-            let _ = node.serialize(&mut sheets);
-        }
-        node.children.borrow_mut().retain(|child| !is_hidden(child));
-        unvisited.extend(node.children.borrow().iter().cloned());
-    }
-    let sheets = String::from_utf8_lossy(&sheets);
-    let rules = sheets.split('}').filter_map(|rule| rule.split_once('{')).filter(|(_, style)| hides(style));
-    let selectors = rules.flat_map(|(selectors, _)| selectors.split(',')).filter_map(short_selector);
-    selectors.take(MAX_HIDING_SELECTORS).map(|selector| format!("{selector} {{ display: none; }}\n")).collect()
-}
-
-/// A selector of one or two steps, after whatever tag or comment stands before it.
-fn short_selector(text: &str) -> Option<&str> {
-    static SELECTOR: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let step = r"[.#]?[A-Za-z][\w-]*(?:[.#][A-Za-z][\w-]*)*";
-        Regex::new(&format!(r"(?:^|<style[^>]*>|\*/)\s*({step}(?:(?: | ?> ?){step})?)\s*$")).ok()
-    });
-    Some(SELECTOR.as_ref()?.captures(text)?.get(1)?.as_str())
-}
-
-fn is_hidden(node: &Handle) -> bool {
-    let Element { name, attrs, .. } = &node.data else { return false };
-    let attributes = attrs.borrow();
-    let attribute = |wanted: &str| attributes.iter().find(|attribute| &*attribute.name.local == wanted);
-    UNSEEN.split(' ').any(|unseen| unseen == &*name.local)
-        || (&*name.local == "dialog" && attribute("open").is_none())
-        || attribute("hidden").is_some()
-        || attribute("style").is_some_and(|style| hides(&style.value))
-}
-
-/// Whether CSS declarations keep an element's text from view.
-fn hides(style: &str) -> bool {
-    let style = style.to_ascii_lowercase().replace("!important", "");
-    let mut declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
-    declarations.any(|(property, value)| {
-        let size = value.trim().trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%').parse::<f32>();
-        match (property.trim(), value.trim()) {
-            ("display", "none") | ("visibility", "hidden" | "collapse") | ("color", "transparent") => true,
-            ("opacity" | "font-size", _) => size == Ok(0.0),
-            ("height" | "max-height" | "width" | "max-width", _) => size == Ok(0.0) && style.contains("hidden"),
-            ("left" | "top" | "margin-left" | "text-indent", _) => size.is_ok_and(|size| size <= -999.0),
-            _ => false,
-        }
-    })
 }

@@ -48,12 +48,14 @@ async fn it_looks_back_a_day_and_ahead_to_events_that_are_not_over() {
     seat.sandbox.say(72, seat.pip.id, "The tea has come");
     let event =
         |id, days, zone| json!({ "id": id, "start": format!("{} 12:00:00", seat.date(days)), "timezone": zone });
-    let events = [event(1, -1, "UTC"), event(2, 8, "UTC"), event(3, 7, "Asia/Tokyo"), event(4, 1, "America/Lima")];
-    seat.sandbox.fault("GET /events/list/group/0", success(json!({ "total": 4, "items": events })));
+    let under_way = json!({ "id": 5, "start": event(5, -3, "UTC")["start"], "end": event(5, 2, "UTC")["start"] });
+    let events =
+        [event(1, -1, "UTC"), event(2, 8, "UTC"), event(3, 7, "Asia/Tokyo"), event(4, 1, "America/Lima"), under_way];
+    seat.sandbox.fault("GET /events/list/group/0", success(json!({ "total": 5, "items": events })));
 
     let result = seat.ask("catch_up", json!({})).await;
 
-    assert_eq!((each(&result["messages"], "thread"), each(&result["events"], "id")), (vec![72], vec![4, 3]));
+    assert_eq!((each(&result["messages"], "thread"), each(&result["events"], "id")), (vec![72], vec![5, 4, 3]));
 }
 
 #[tokio::test]

@@ -117,3 +117,31 @@ async fn no_more_than_eight_requests_are_open_at_once() {
 
     assert_eq!(open, 8);
 }
+
+#[tokio::test]
+async fn a_thread_whose_start_does_not_fit_says_so_and_can_be_read_from_there() {
+    let seat = Seat::start().await;
+    let thread = seat.sandbox.start_thread(&[BRAM, ADA], "Long", "First");
+    (0..200).for_each(|_| seat.sandbox.say(thread, BRAM, &"word ".repeat(40)));
+
+    let latest = seat.ask("messages_get_thread", json!({ "thread_id": thread, "since": "2000-01-01" })).await;
+    let start =
+        seat.ask("messages_get_thread", json!({ "thread_id": thread, "since": "2000-01-01", "offset": 0 })).await;
+
+    assert_partial(&latest, "earlier messages");
+    assert!(start["items"][0]["content"] == "First" && start["next_offset"].is_u64());
+}
+
+#[tokio::test]
+async fn items_that_lack_what_they_are_chosen_by_are_not_guessed_at() {
+    let seat = Seat::start().await;
+    let bare = || success(json!([{ "thread": 1, "content": "One" }, { "thread": 2, "content": "Two" }]));
+    for (tool, arguments) in [
+        ("messages_get_thread", json!({ "thread_id": 71, "limit": 1 })),
+        ("messages_list", json!({ "box": "all", "unread": true })),
+    ] {
+        let fault = seat.sandbox.fault("*", bare().always());
+        assert_partial(&seat.ask(tool, arguments).await, "could not be read");
+        fault.release();
+    }
+}

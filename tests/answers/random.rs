@@ -1,11 +1,12 @@
-//! Seeded cursors, dates and texts. `SEED=n` tries others.
+//! Seeded cursors, dates, addresses and texts. `SEED=n` tries others.
 
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::busy::*;
+use crate::support::setup;
 use crate::tools::random::rng;
 use crate::tools::seat::*;
 
@@ -87,8 +88,29 @@ async fn cleaning_keeps_all_that_is_seen_and_nothing_that_hides_text() {
     let hiding = ["\u{200b}", "\u{202e}", "\u{2066}", "\u{e0041}", "\u{e0101}", "\u{feff}", "\u{7}"];
     let seen = ["a", "é ", "\n", "👩", "🏴", "ی", "क्", "<", "&", "\"", "\\"];
     let shaping = ["\u{200c}", "\u{200d}", "\u{fe0f}"];
-    let markup =
-        ["<p>", "</p>", "<a href=/x>", "</a>", "<table>", "<td>", "<li>", "<pre>", "<style>", "}", "<!--", "&#x200b;"];
+    let markup = [
+        "<p>",
+        "</p>",
+        "<a href=/x>",
+        "</a>",
+        "<table>",
+        "<td>",
+        "<li>",
+        "<pre>",
+        "<style>",
+        "}",
+        "<!--",
+        "&#x200b;",
+        "<tr>",
+        "<td colspan=0 rowspan=99999999999>",
+        "<ol start=-9>",
+        "<sup>",
+        "<dl><dd>",
+        "<h1>",
+        "<svg>",
+        "<br>",
+        "</table>",
+    ];
     let only_seen =
         |text: &str| hiding.iter().chain(&shaping).fold(text.to_owned(), |text, unseen| text.replace(unseen, ""));
 
@@ -102,5 +124,31 @@ async fn cleaning_keeps_all_that_is_seen_and_nothing_that_hides_text() {
             !hiding.iter().any(|it| message.contains(it) || description.contains(it)),
             "{message:?} {description:?}"
         );
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_address_is_named_or_else_stands_only_for_whoever_has_exactly_it() {
+    let seat = Seat::of(setup().set("RATE_LIMIT_WRITE_PER_MINUTE", "1000")).await;
+    let rng = &mut rng();
+    let sound = &seat.bram.email;
+    let pieces = ["", "", "A", "m", "@", ".", "+", " ", "\"", "<", "%", "&", "\n", "\u{430}", "\u{212a}", "\u{200b}"];
+
+    for _ in 0..100 {
+        let address = match rng.random_range(0..8) {
+            0 => sound.to_uppercase(),
+            _ => damaged(rng, sound, &pieces),
+        };
+        let before = seat.count("POST /friends");
+        let outcome = seat.ada.call("hubid_send_friend_request", json!({ "email": address, "message": "Hello" })).await;
+        if seat.count("POST /friends") == before {
+            outcome.assert_error("email");
+            continue;
+        }
+        let sent = seat.last("POST /friends").json;
+        match address.eq_ignore_ascii_case(sound) {
+            true => assert_eq!((&sent["id"], &sent["email"]), (&json!(BRAM), &Value::Null), "{address:?}"),
+            false => assert_eq!((&sent["id"], &sent["email"]), (&Value::Null, &json!(address))),
+        }
     }
 }

@@ -79,4 +79,5 @@ async fn gathering_does_not_go_round_a_tool_that_is_switched_off() {
 
     assert_eq!((news.get("messages"), news["alerts"].is_array(), &hits["items"]), (None, true, &json!([])));
     assert_partial(&hits, "switched this off");
+    assert_partial(&news, "messages: the connector's operator has switched this off");
 }

@@ -4,7 +4,7 @@ use hub_mcp::sandbox::{Large, Listing};
 use serde_json::{Value, json};
 
 use super::busy::*;
-use crate::support::setup;
+use crate::support::{DAY, setup};
 use crate::tools::seat::*;
 
 const SEARCH: &str = "search_messages_and_posts";
@@ -34,6 +34,19 @@ async fn what_one_friend_said_is_found_in_one_call() {
     assert_eq!([&post["hub_id"], &post["id"], &message["thread"]], [13, 25, Large::KEY_THREAD]);
     assert_eq!(message["sender"], json!({ "id": BRAM, "name": "Bram Tinderwick" }));
     assert!(result["complete"] == true && size(&result) < 1500);
+}
+
+#[tokio::test]
+async fn older_matches_are_reached_with_until_whatever_punctuation_is_around_the_word() {
+    let seat = Seat::start().await;
+    let thread = seat.sandbox.start_thread(&[BRAM, ADA], "Sails", "The jib is torn");
+    seat.wait(2 * DAY);
+    seat.sandbox.say(thread, BRAM, "The jib is patched");
+
+    let result = seat.ask(SEARCH, json!({ "query": "(jib)!", "until": seat.date(-1) })).await;
+
+    let [hit] = &result["items"].as_array().unwrap()[..] else { panic!("{result}") };
+    assert_eq!(hit["excerpt"], "The jib is torn");
 }
 
 #[tokio::test]

@@ -84,6 +84,13 @@ async fn markup_made_to_be_costly_is_cut_short_and_says_so() {
     let attributes: String = (0..4000).map(|number| format!(" a{number}")).collect();
     let copied = format!("<p><b{attributes}><a{attributes}></p>{}", "<p>x".repeat(1900));
     assert_eq!(seat.description_from(&copied).await.lines().count(), 1900);
+    let long_link = format!("<pre><a href=https://a.example/{}>{}", "a".repeat(1900), "x\n".repeat(3000));
+    assert_eq!(seat.description_from(&long_link).await.matches("a.example").count(), 1);
+    let huge_numbers =
+        "<table><td colspan=18446744073709551615>a<td colspan=5>b</table><ol start=9223372036854775807><li>c<li>d";
+    assert_eq!(seat.description_from(huge_numbers).await, "a\nb\n1. c\n2. d");
+    let deep = seat.description_from(&format!("Seen{}x", "<div>".repeat(200))).await;
+    assert_eq!(deep, "Seen [The rest is too long to convert.]");
     for tag in ["<div>", "<table><tr><td>", "<ul><li>", "<blockquote>"] {
         let text = seat.description_from(&format!("<p>Seen</p>{}", tag.repeat(50_000))).await;
         assert!(text.starts_with("Seen") && text.ends_with("too long to convert.]"), "{tag}: {text:.80}");

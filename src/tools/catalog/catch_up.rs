@@ -19,10 +19,15 @@ use crate::upstream::hubid::people::{self, Direction, FriendRequest};
 use crate::upstream::hubid::wallet::{self, Transaction};
 
 const DAYS_AHEAD: u32 = 7;
+/// An event that began this long ago may still be on.
+const DAYS_BEHIND: u32 = 31;
 /// Over this, texts are cut shorter: it is a summary, and the other tools give any item whole.
 const COMFORTABLE_CHARS: usize = 23_000;
 /// Each takes two requests at a time, so a member of many hubs still has requests left for the other sections.
 const HUBS_AT_ONCE: usize = Gatherer::MAX_AT_ONCE / 2;
+
+const ADVICE: &str = "Ask each such section's own tool: with the same since for messages, posts, news and \
+                      transactions, with filter all for alerts, and with since today for events.";
 
 pub struct CatchUp;
 
@@ -93,26 +98,32 @@ impl Tool for CatchUp {
         let gatherer = Gatherer::new(call);
         let source = Source { call, gatherer: &gatherer };
         let (threads, alerts, requests, transactions, events, from_hubs) = tokio::join!(
-            source.read("messages_list", Scan::of(|paging| messages::threads(Mailbox::Inbox, paging)).within(window)),
             source.read(
+                Scope::MessagesRead,
+                "messages_list",
+                Scan::of(|paging| messages::threads(Mailbox::Inbox, paging)).within(window)
+            ),
+            source.read(
+                Scope::MessagesRead,
                 "messages_list_alerts",
                 Scan::of(|paging| messages::alerts(AlertFilter::All, paging)).within(window)
             ),
             source.read(
+                Scope::ProfileRead,
                 "hubid_list_friend_requests",
                 Scan::of(|paging| people::friend_requests(Direction::Incoming, paging))
             ),
-            source.read("ven_list_transactions", Scan::of(wallet::transactions).within(window)),
-            source.read("hubs_list_events", week_ahead(now)),
+            source.read(Scope::VenRead, "ven_list_transactions", Scan::of(wallet::transactions).within(window)),
+            source.read(Scope::HubsRead, "hubs_list_events", week_ahead(now)),
             source.read_hubs(window),
         );
 
         let mut gaps = Gaps::default();
-        let threads = threads.map(|it| gaps.note("messages", it).newest_first());
-        let alerts = alerts.map(|it| gaps.note("alerts", it).newest_first());
-        let requests = requests.map(|it| gaps.note("friend_requests", it).in_order());
-        let transactions = transactions.map(|it| gaps.note("transactions", it).newest_first());
-        let events = events.map(|it| gaps.note("events", it).oldest_first());
+        let threads = note("messages", threads, &mut gaps).map(Gathered::newest_first);
+        let alerts = note("alerts", alerts, &mut gaps).map(Gathered::newest_first);
+        let requests = note("friend_requests", requests, &mut gaps).map(Gathered::in_order);
+        let transactions = note("transactions", transactions, &mut gaps).map(Gathered::newest_first);
+        let events = note("events", events, &mut gaps).map(Gathered::oldest_first);
         let FromHubs { posts, news, names, gaps: gaps_in_hubs } = from_hubs;
         gaps.absorb(gaps_in_hubs);
         let waiting = if call.offers("actions_list") { Some(actions::waiting(call).await?) } else { None };
@@ -132,7 +143,7 @@ impl Tool for CatchUp {
             transactions: show("transactions", &transactions, room, &mut gaps),
             events: show("events", &events, room, &mut gaps),
             waiting: show("waiting", &waiting, room, &mut gaps),
-            coverage: gaps.coverage("Ask each such section's own tool, with the same since.")?,
+            coverage: gaps.coverage(ADVICE)?,
         })
     }
 }
@@ -140,8 +151,8 @@ impl Tool for CatchUp {
 /// The events that are not over, up to the end of the seventh day.
 fn week_ahead(now: Time) -> Scan<'static, Event> {
     let today = Bound::day_of(now).start();
-    // To the west of UTC, it may still be yesterday.
-    let days = Window { since: Some(today - DAY), until: Some(Bound::day_of(now + DAY * DAYS_AHEAD).end()) };
+    let days =
+        Window { since: Some(today - DAY * DAYS_BEHIND), until: Some(Bound::day_of(now + DAY * DAYS_AHEAD).end()) };
     starting_on(days, ALL_HUBS).keeping(move |event| !event.is_over(now))
 }
 
@@ -160,16 +171,19 @@ struct FromHubs {
 }
 
 impl Source<'_> {
-    async fn read<T: Record>(&self, tool: &str, scan: Scan<'_, T>) -> Option<Result<Gathered<T>, Gap>> {
-        if self.call.offers(tool) { Some(scan.read(self.gatherer).await) } else { None }
+    async fn read<T: Record>(&self, scope: Scope, tool: &str, scan: Scan<'_, T>) -> Option<Result<Gathered<T>, Gap>> {
+        match self.call.offers(tool) {
+            true => Some(scan.read(self.gatherer).await),
+            false => self.call.has_scope(scope).then_some(Err(Gap::SwitchedOff)),
+        }
     }
 
     async fn read_hubs(&self, window: Window) -> FromHubs {
-        let Some(mine) = self.read("hubs_read_discussions", Scan::of(hubs::mine).usually_whole()).await else {
-            return FromHubs::default();
-        };
         let mut gaps = Gaps::default();
-        let mine = gaps.note("posts and news", mine).in_order();
+        let mine = self.read(Scope::HubsRead, "hubs_read_discussions", Scan::of(hubs::mine).usually_whole()).await;
+        let Some(mine) = note("posts and news", mine, &mut gaps).map(Gathered::in_order) else {
+            return FromHubs { gaps, ..FromHubs::default() };
+        };
         let mine: Vec<_> = mine.into_iter().filter_map(|hub| Some(HubName { id: hub.id?, name: hub.name })).collect();
         let read_one = async |hub: HubName| {
             let id = hub.id;
@@ -190,6 +204,17 @@ impl Source<'_> {
         }
         names.sort_by_key(|hub| hub.id);
         FromHubs { posts: Some(posts), news: Some(news), names: Some(names), gaps }
+    }
+}
+
+/// A section that is switched off is absent, as one without its scope is, but is said to be left out.
+fn note<T>(name: &str, read: Option<Result<Gathered<T>, Gap>>, gaps: &mut Gaps) -> Option<Gathered<T>> {
+    match read? {
+        Err(Gap::SwitchedOff) => {
+            gaps.add(name, [Gap::SwitchedOff]);
+            None
+        }
+        read => Some(gaps.note(name, read)),
     }
 }
 

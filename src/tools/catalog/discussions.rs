@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{Scope, ToolError};
+use crate::scan::Reader;
 use crate::tools::gather::{Bound, Coverage, Gap, Gaps, Gathered, Gatherer, Scan, Window};
 use crate::tools::results::{Listing, Room, Shown};
 use crate::tools::{About, Call, Kind, Tool, Trial};

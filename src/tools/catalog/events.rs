@@ -26,8 +26,8 @@ pub struct WhichEvents {
 impl Tool for ListEvents {
     const ABOUT: About = About::new("hubs_list_events", "List events", Scope::HubsRead, Kind::Read)
         .describe(
-            "Events of all hubs, or of one. For what is on, give since or until: those that start on these days, \
-             soonest first. Else the furthest ahead come first. Times are local to each event's timezone.",
+            "Events of all hubs, or of one. For what is on, give since and until: those that start on these days, \
+             soonest first. With no since, past ones come too. Times are local to each event's timezone.",
         )
         .ids_from("hubs_list")
         .tried_with(&[Trial::with("{}"), Trial::with(r#"{"since":"2000-01-01"}"#).labelled("since")])

@@ -43,13 +43,18 @@ impl Tool for List {
             return Ok(Listing::of_page(call.read(messages::threads(mailbox, paging)).await?, paging));
         }
         let scan = match mailbox {
-            Mailbox::Inbox if only_unread => Scan::of(messages::unread_threads).keeping(|it| it.unread != Some(false)),
-            _ => Scan::of(move |paging| messages::threads(mailbox, paging))
-                .keeping(move |it| !only_unread || it.unread == Some(true)),
+            Mailbox::Inbox if only_unread => Scan::of(messages::unread_threads),
+            _ => Scan::of(move |paging| messages::threads(mailbox, paging)),
         };
+        let scan = scan.keeping(move |it| !only_unread || it.unread != Some(false));
         let gatherer = Gatherer::new(call);
         let mut gaps = Gaps::default();
         let mut threads = gaps.note("threads", scan.within(Window::since(since)).read(&gatherer).await).newest_first();
+        // Only the inbox has a route for unread threads. Elsewhere each must say so itself.
+        if only_unread && mailbox != Mailbox::Inbox {
+            let unsaid = threads.extract_if(.., |thread| thread.unread.is_none()).count();
+            gaps.add("which threads are unread", (unsaid > 0).then_some(Gap::Unreadable));
+        }
         if only_unanswered {
             let unknown = threads.iter_mut().filter(|thread| thread.last_sender().is_none());
             let lookups: Vec<_> = unknown.map(|thread| look_up_last_message(&gatherer, thread)).collect();

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{Scope, ToolError};
-use crate::tools::gather::{Bound, Gaps, Gatherer, Scan, Window};
+use crate::tools::gather::{Bound, Gap, Gaps, Gatherer, Scan, Window};
 use crate::tools::results::{Listing, Room, Shown};
 use crate::tools::{About, Call, Kind, Tool, Trial};
 use crate::upstream::Counts;
@@ -62,7 +62,6 @@ impl Tool for GetThread {
         };
         let mut gaps = Gaps::default();
         let (total, ranked) = gaps.note("messages", scan.read(&Gatherer::new(call)).await).ranked();
-        let coverage = gaps.coverage("Give a later since.")?;
 
         let mut heading = Heading::default();
         let mut wanted = Vec::new();
@@ -81,10 +80,15 @@ impl Tool for GetThread {
 
         let messages = wanted.iter().map(|(_, message)| message);
         let count = limit.unwrap_or(usize::MAX);
+        let mut advice = "Give a later since.";
         let (offset, items) = match paging.offset {
             Some(offset) => (offset, room.fill(messages.take(count))),
             None => {
                 let latest: Vec<_> = room.fill(messages.rev().take(count)).into_iter().rev().collect();
+                if let dropped @ 1.. = wanted.len().min(count) - latest.len() {
+                    gaps.add(format_args!("{dropped} earlier messages"), [Gap::TooLong]);
+                    advice = "For those, repeat the call with an earlier offset, and follow next_offset.";
+                }
                 (wanted.get(wanted.len() - latest.len()).map_or(0, |(rank, _)| *rank), latest)
             }
         };
@@ -96,7 +100,7 @@ impl Tool for GetThread {
             messages: Listing {
                 counts: Counts { total: Some(total), offset: Some(offset), limit },
                 next_offset: Some(offset + items.len()).filter(|next| *next < total && !items.is_empty()),
-                coverage: Some(coverage),
+                coverage: Some(gaps.coverage(advice)?),
                 items,
             },
         })

@@ -82,8 +82,8 @@ impl WhichTransactions {
 impl Tool for ListTransactions {
     const ABOUT: About = About::new("ven_list_transactions", "List Ven transactions", Scope::VenRead, Kind::Read)
         .describe(
-            "Ven that the caller sent and received, newest first. With any filter, totals has the exact sums of all \
-             that match, not only of this page.",
+            "Ven that the caller sent and received. With any filter they come newest first, and totals has the exact \
+             sums of all that match, not only of this page.",
         )
         .tried_with(&[Trial::with("{}"), Trial::with(r#"{"since":"2000-01-01"}"#).labelled("totals")])
         .shown_in(Card::Wallet);

@@ -41,20 +41,6 @@ impl<'a> Gatherer<'a> {
         self.made().clone().err().unwrap_or(Gap::Spent)
     }
 
-    pub async fn read<T: Lenient>(&self, request: Request<T>) -> Result<T, Gap> {
-        let _turn = self.turns.acquire().await;
-        self.count_request()?;
-        let data = match timeout_at(self.deadline, self.call.read(request)).await {
-            Ok(data) => data.map_err(Gap::Failed),
-            Err(_) => Err(Gap::Spent),
-        };
-        data.inspect_err(|gap| {
-            if gap.is_pause() {
-                *self.made() = Err(gap.clone());
-            }
-        })
-    }
-
     fn count_request(&self) -> Result<(), Gap> {
         let mut made = self.made();
         *made = match made.clone()? {
@@ -75,6 +61,16 @@ impl<'a> Gatherer<'a> {
 
 impl Reader for Gatherer<'_> {
     async fn read<T: Lenient + Send>(&self, request: Request<T>) -> Result<T, Gap> {
-        Self::read(self, request).await
+        let _turn = self.turns.acquire().await;
+        self.count_request()?;
+        let data = match timeout_at(self.deadline, self.call.read(request)).await {
+            Ok(data) => data.map_err(Gap::Failed),
+            Err(_) => Err(Gap::Spent),
+        };
+        data.inspect_err(|gap| {
+            if gap.is_pause() {
+                *self.made() = Err(gap.clone());
+            }
+        })
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hit::{Hit, Kind, Wanted};
 use crate::domain::HubId;
-use crate::tools::gather::{Gap, Gaps, Gathered, Gatherer, Scan};
+use crate::tools::gather::{Gap, Gaps, Gathered, Gatherer, Scan, Window};
 use crate::upstream::Record;
 use crate::upstream::hubid::hubs::{self, Post};
 use crate::upstream::hubid::messages::{self, Mailbox, Message, Thread};
@@ -48,8 +48,9 @@ pub struct Lane<'a> {
 impl Lane<'_> {
     pub async fn search_threads(&self, place: Place) -> Searched {
         let threads = Scan::of(|paging| messages::threads(Mailbox::All, paging));
-        self.search(Kind::Message, threads.within(self.wanted.window).keeping(|it| self.may_hold_a_match(it)), place)
-            .await
+        // A thread that went on after `until` may still hold a match.
+        let window = Window { until: None, ..self.wanted.window };
+        self.search(Kind::Message, threads.within(window).keeping(|it| self.may_hold_a_match(it)), place).await
     }
 
     pub async fn search_hubs(&self, place: Place) -> Searched {

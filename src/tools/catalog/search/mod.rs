@@ -27,6 +27,7 @@ pub struct Query {
     #[schemars(range(min = 1))]
     from_user_id: Option<HubId>,
     since: Option<Bound>,
+    until: Option<Bound>,
     cursor: Option<String>,
 }
 
@@ -60,14 +61,14 @@ impl Tool for Search {
         let wanted = Wanted {
             words: Words::of(&input.query).ok_or_else(|| ToolError::bad_argument("query", "must hold a word"))?,
             sender: input.from_user_id,
-            window: Window::since(input.since),
+            window: Window::between(input.since, input.until)?,
         };
         let keyring = &call.cx().settings.keyring;
         let context = format!("search cursor {} {wanted:?}", call.session.id);
         let Cursor(in_threads, in_hubs) = match &input.cursor {
             None => Cursor(Place::start(), Place::start()),
             Some(cursor) => keyring.open_token(&context, cursor).ok_or_else(|| {
-                let rule = "is not one that this connection was given for the same query, from_user_id and since";
+                let rule = "is not one that this connection was given for the same query, from_user_id and dates";
                 ToolError::bad_argument("cursor", rule)
             })?,
         };
@@ -98,7 +99,7 @@ impl Tool for Search {
         let cursor = (!is_finished).then(|| keyring.seal_token(&context, &Cursor(in_threads, in_hubs)));
         let advice = match dropped {
             0 => "Unless this is enough, repeat the call with this cursor.",
-            _ => "Narrow the search with more words, from_user_id or since.",
+            _ => "Narrow the search with more words, from_user_id, or since and until.",
         };
         Ok(Hits { coverage: gaps.coverage(advice)?, cursor, items })
     }
