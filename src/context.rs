@@ -13,12 +13,13 @@ use tracing::Instrument;
 use crate::config::Settings;
 use crate::domain::{Clock, Time};
 use crate::secrets::{DigestKeys, Keyring, Secret};
-use crate::store::{self, AuditLog, Database, Store};
+use crate::store::{self, AuditLog, Database, Schema, Store};
 use crate::telemetry::logs;
 use crate::telemetry::metrics::Metrics;
 use crate::upstream::Upstream;
 
 const DIGEST_ROOT: &str = "digest-root";
+const CANNOT_OPEN: &str = "cannot open the database at DATABASE_URL";
 
 pub struct Context {
     pub settings: Settings,
@@ -44,8 +45,12 @@ impl Context {
             Database::create_file(file).with_context(|| format!("DATABASE_URL: cannot create {}", file.display()))?;
             tracing::info!(file = ?file, "created a new database");
         }
-        database.migrate().await.context("cannot open the database at DATABASE_URL")?;
-        let store = Store::new(database);
+        let store = Store::new(database.clone());
+        if database.schema().await.context(CANNOT_OPEN)? == Schema::Older {
+            // With the wrong key, neither this release nor the one before could use a migrated database.
+            open_digest_root(&store, &settings.keyring).await?;
+        }
+        database.migrate().await.context(CANNOT_OPEN)?;
         let root = open_or_create_digest_root(&store, &settings.keyring).await?;
         let metrics = Arc::new(Metrics::new(settings.metrics_address.is_some()));
         let (output, audit_flush) = logs::queued(audit);
@@ -89,11 +94,16 @@ impl Context {
     }
 }
 
-/// Fails if the keyring is not the one that the database was written with.
+/// Fails if the keyring is not the one that the database was written with. It works on every schema.
+pub async fn open_digest_root(store: &Store, keyring: &Keyring) -> store::Result<Option<Secret>> {
+    let sealed = store.key(DIGEST_ROOT).await?;
+    Ok(sealed.map(|sealed| keyring.open(DIGEST_ROOT, &sealed)).transpose()?)
+}
+
 async fn open_or_create_digest_root(store: &Store, keyring: &Keyring) -> store::Result<Secret> {
     loop {
-        if let Some(sealed) = store.key(DIGEST_ROOT).await? {
-            return Ok(keyring.open(DIGEST_ROOT, &sealed)?);
+        if let Some(root) = open_digest_root(store, keyring).await? {
+            return Ok(root);
         }
         let sealed = keyring.seal(DIGEST_ROOT, &Secret::random());
         store.write(|tx| async move { tx.add_key(DIGEST_ROOT, &sealed).await }).await?;

@@ -35,10 +35,8 @@ pub async fn adopt_legacy_writes(cx: &Arc<Context>) -> store::Result<()> {
         }
         adopted += batch.await?;
     }
-    if adopted > 0
-        && let Err(error) = cx.store.scrub_legacy_writes().await
-    {
-        tracing::warn!(%error, "texts that 0.1.0 stored may remain in the database's free space, until it is vacuumed");
+    if let Err(error) = cx.store.scrub_legacy_writes().await {
+        tracing::warn!(%error, "cannot clear the texts of 0.1.0 from the database's free space; the next start tries again");
     }
     Ok(())
 }

@@ -11,13 +11,15 @@ impl Store {
         self.run_outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)").await
     }
 
-    /// 0.1.0 stored texts unsealed, and overwrote nothing. This rewrites the pages that held them.
+    /// 0.1.0 stored texts unsealed, and overwrote nothing. This rewrites the pages that held them, once.
     pub async fn scrub_legacy_writes(&self) -> Result<()> {
-        if self.database.dialect.is_remote {
-            return self.run_outside_transaction("VACUUM FULL legacy_writes").await;
+        if self.all::<(String,)>(sql!("SELECT table_name FROM pending_scrub")).await?.is_empty() {
+            return Ok(());
         }
-        self.run_outside_transaction("VACUUM").await?;
-        self.empty_log().await
+        let vacuum = if self.database.dialect.is_remote { "VACUUM FULL legacy_writes" } else { "VACUUM" };
+        self.run_outside_transaction(vacuum).await?;
+        self.empty_log().await?;
+        self.write(|tx| async move { tx.run(sql!("DELETE FROM pending_scrub")).await.map(drop) }).await
     }
 
     async fn run_outside_transaction(&self, statement: &'static str) -> Result<()> {

@@ -85,6 +85,12 @@ pub fn sqlite_file(setup: &Setup) -> Option<&str> {
     setup.database_url().strip_prefix("sqlite://")
 }
 
+/// All that a SQLite file and its log hold, free space included.
+pub fn contents(file: &str) -> String {
+    let bytes = [fs::read(file).unwrap(), fs::read(format!("{file}-wal")).unwrap_or_default()].concat();
+    String::from_utf8_lossy(&bytes).into()
+}
+
 pub async fn open(setup: &Setup) -> AnyConnection {
     sqlx::any::install_default_drivers();
     AnyConnection::connect(setup.database_url()).await.unwrap()

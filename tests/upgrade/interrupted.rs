@@ -1,4 +1,4 @@
-//! An upgrade that is killed, again and again.
+//! An upgrade that is killed, or cannot begin.
 
 use std::process::Stdio;
 
@@ -47,4 +47,40 @@ async fn an_upgrade_that_is_killed_on_the_way_loses_nothing() {
     let later_half = format!("{with_key} AND id > '00000000-0000-7000-8000-{}'", 100_000_000_000 + KEYS);
     assert_eq!([count(&setup, with_key).await, count(&setup, &later_half).await], [KEYS, KEYS]);
     run(&setup, &["audit", "verify", "--head", &known.audit_head]).await.assert_done();
+}
+
+#[tokio::test]
+async fn with_the_wrong_key_the_database_is_left_as_the_earlier_release_can_open_it() {
+    let (setup, _) = fixture::load().await;
+    let key = run(&setup, &["keys", "generate"]).await.stdout;
+    let mistaken = setup.clone().set("TOKEN_ENCRYPTION_KEY", key.trim());
+
+    run(&mistaken, &["serve"]).await.assert_failed("TOKEN_ENCRYPTION_KEY");
+
+    assert_eq!(count(&setup, "_sqlx_migrations").await, 1);
+    assert!(run(&mistaken, &["doctor"]).await.stdout.contains("FAIL  encryption_key"));
+    assert!(run(&setup, &["doctor"]).await.stdout.contains("it opens the database"));
+}
+
+#[tokio::test]
+async fn a_kill_after_the_last_write_was_moved_leaves_no_text_in_the_free_space() {
+    let (setup, _) = fixture::load().await;
+    run(&setup, &["tools", "list"]).await.assert_done();
+    assert_eq!(count(&setup, "pending_scrub").await, 0);
+    let holds_text = || {
+        let file = fixture::sqlite_file(&setup)?;
+        Some(fixture::contents(file).contains("left behind"))
+    };
+    let as_killed = format!(
+        "CREATE TABLE moved (purpose TEXT); INSERT INTO moved VALUES ('{}'); DROP TABLE moved;
+         INSERT INTO pending_scrub VALUES ('legacy_writes')",
+        "left behind ".repeat(10_000)
+    );
+    execute(&setup, &as_killed).await;
+    assert_ne!(holds_text(), Some(false));
+
+    run(&setup, &["tools", "list"]).await.assert_done();
+
+    assert_ne!(holds_text(), Some(true));
+    assert_eq!(count(&setup, "pending_scrub").await, 0);
 }

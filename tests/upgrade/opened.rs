@@ -179,10 +179,7 @@ async fn no_purpose_message_or_address_stays_in_clear() {
     for word in PRIVATE_WORDS {
         assert!(rows.contains(word));
         match fixture::sqlite_file(&world.server.setup) {
-            Some(file) => {
-                let bytes = [fs::read(file).unwrap(), fs::read(format!("{file}-wal")).unwrap_or_default()].concat();
-                assert!(!String::from_utf8_lossy(&bytes).contains(word), "{word}");
-            }
+            Some(file) => assert!(!fixture::contents(file).contains(word), "{word}"),
             None => {
                 let hex = hex::encode(word);
                 let holding = format!("actions WHERE actions::text LIKE '%{word}%' OR actions::text LIKE '%{hex}%'");

@@ -9,6 +9,7 @@ use super::finding::Check;
 use super::finding::Status::{Fail, Pass, Skip, Warn};
 use crate::cli::mount::check_mount;
 use crate::config::{Settings, SettingsError};
+use crate::context::open_digest_root;
 use crate::domain::{Clock, is_loopback};
 use crate::pages::Templates;
 use crate::store::{self, Database, Schema, SealedTable, Store, StoreError};
@@ -71,15 +72,20 @@ async fn stored(settings: &Settings) -> [Check; 3] {
         Some(file) => std::path::absolute(file).unwrap_or(file.into()).display().to_string(),
         None => "the PostgreSQL database".into(),
     };
+    let not_ready = |database: &Database| {
+        Warn.of("database", format!("{} has not been created or migrated yet", name(database)))
+            .remedy("`hub-mcp serve` does that as it starts.")
+    };
     match look.await {
         Err(error) => unusable(error),
         Ok(_) if let Err(error) = check_mount(settings) => {
             only(Fail.of("database", error).remedy("Give the database a place that outlives the container."))
         }
-        Ok((Schema::Absent | Schema::Older, database)) => only(
-            Warn.of("database", format!("{} has not been created or migrated yet", name(&database)))
-                .remedy("`hub-mcp serve` does that as it starts."),
-        ),
+        Ok((Schema::Absent, database)) => only(not_ready(&database)),
+        Ok((Schema::Older, database)) => {
+            let [database_check, _, sends] = only(not_ready(&database));
+            [database_check, key_before_upgrade(settings, database).await, sends]
+        }
         Ok((Schema::Newer, _)) => {
             only(Fail.of("database", StoreError::Newer).remedy("Upgrade hub-mcp, or restore a backup."))
         }
@@ -96,6 +102,16 @@ async fn stored(settings: &Settings) -> [Check; 3] {
             store.close().await;
             checks
         }
+    }
+}
+
+async fn key_before_upgrade(settings: &Settings, database: Database) -> Check {
+    let store = Store::new(database);
+    let opened = open_digest_root(&store, &settings.keyring).await;
+    store.close().await;
+    match opened {
+        Ok(_) => Pass.of("encryption_key", "it opens the database"),
+        Err(error) => Fail.of("encryption_key", error).remedy("Use the key that the earlier release ran with."),
     }
 }
 
@@ -149,7 +165,7 @@ fn templates(settings: &Settings) -> Check {
         Ok(_) => Pass.of("templates", "every template renders"),
         Err(error) => Fail
             .of("templates", format!("{error:#}"))
-            .remedy("Mend that file in TEMPLATES_DIR, or remove it to use the built-in one."),
+            .remedy("Fix that file in TEMPLATES_DIR, or remove it to use the built-in one."),
     }
 }
 

@@ -22,7 +22,7 @@ use crate::tools::{Gateway, Kind, RegisteredTool, Registry, Trial};
 const SIGN_IN: &str = "agent_key";
 /// The fields that a sound result often lacks: a bare list's counts, and the marks that the connector adds.
 const OCCASIONAL: &str =
-    "total offset limit next_offset complete left_out next_step cursor totals truncated agent friend";
+    "total offset limit next_offset complete left_out next_step cursor totals truncated agent friend without_approval";
 
 /// The connection that it needs is made in a scratch database, so that the real one is not touched.
 pub async fn check(mut settings: Settings, registry: Registry, key: &Secret) -> anyhow::Result<Vec<Check>> {
