@@ -7,6 +7,7 @@ use super::{Invocation, output};
 use crate::actions::audit::Verifier;
 use crate::context::Context;
 use crate::domain::{HubId, Principal, PrincipalKind};
+use crate::secrets::Digest;
 use crate::store::AuditRecord;
 
 /// How many records one query looks through for a HubID's.
@@ -30,7 +31,7 @@ pub enum Audit {
     #[command(after_help = "Example:\n  hub-mcp audit verify --head \"$(tail -1 audit.jsonl | jq -r .audit.digest)\"")]
     Verify {
         /// A digest seen earlier, which the chain must still hold; this finds a database put back to an older copy
-        #[arg(long, value_name = "DIGEST")]
+        #[arg(long, value_name = "DIGEST", value_parser = digest)]
         head: Option<String>,
     },
 }
@@ -49,12 +50,19 @@ impl Audit {
                 Ok(out.flush()?)
             }
             Self::Verify { head } => {
-                let Verifier { seq, digest } = verify(&cx, head.map(|head| head.trim().to_ascii_lowercase())).await?;
+                let Verifier { seq, digest } = verify(&cx, head).await?;
                 let text = format!("The chain is whole. Records: {seq}. Head: {digest}");
                 invocation.output.report(json!({ "records": seq, "head": digest.to_string() }), text)
             }
         }
     }
+}
+
+/// An empty export gives an empty head, which must not read as lost records.
+fn digest(text: &str) -> Result<String, &'static str> {
+    let text = text.trim().to_ascii_lowercase();
+    let is_digest = hex::decode(&text).is_ok_and(|bytes| bytes.len() == size_of::<Digest>());
+    if is_digest { Ok(text) } else { Err("give the 64 hex digits of a record's digest") }
 }
 
 async fn verify(cx: &Context, mut sought: Option<String>) -> anyhow::Result<Verifier> {

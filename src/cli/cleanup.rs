@@ -3,7 +3,7 @@ use serde_json::Value;
 use super::Invocation;
 
 pub async fn run(invocation: &mut Invocation) -> anyhow::Result<()> {
-    let cx = invocation.open().await?;
+    let cx = invocation.open_existing().await?;
     let spinner = super::output::progress("Removed rows:", None);
     let removed = cx.store.clean_up(cx.now(), cx.settings.lifetimes.retention, |rows| spinner.inc(rows)).await?;
     drop(spinner);

@@ -65,7 +65,10 @@ impl Clients {
         match self {
             Self::Create(create) => create.run(invocation).await,
             Self::List => {
-                let clients = invocation.open().await?.store.clients().await?;
+                let clients = match invocation.open_if_there().await? {
+                    Some(cx) => cx.store.clients().await?,
+                    None => Vec::new(),
+                };
                 let columns = ["client_id", "name", "origin", "confidential", "redirect_uris"];
                 invocation.output.list(clients.iter().map(describe).collect(), &columns, "There are no clients.")
             }

@@ -2,7 +2,8 @@ use anyhow::{Context as _, anyhow, ensure};
 use serde_json::{Value, json};
 
 use super::{Invocation, output};
-use crate::admin::restore;
+use crate::actions::SEND_TOOL;
+use crate::admin::{restore, switches};
 use crate::config::parse_database_url;
 use crate::store;
 
@@ -10,8 +11,8 @@ const TO_DO: [&str; 4] = [
     "Repeat each `members erase`.",
     "Repeat each `grants revoke`, `clients delete`, `tools disable` and `sends settle`. Connections that members \
      revoked or narrowed themselves are back too: if in doubt, run `grants revoke --all`.",
-    "Later sends do not count against the caps. If there were any, run `tools disable ven_send`, and leave it off \
-     until 24 hours after the last.",
+    "Later sends do not count against the caps, so ven_send has been switched off. Run `tools enable ven_send` now if \
+     there were none, or else 24 hours after the last.",
     "The idempotency keys of later sends are forgotten for good, so a client that repeats one pays again. Tell the \
      members who sent Ven, or set VEN_APPROVAL_ABOVE=0 for a time.",
 ];
@@ -33,7 +34,7 @@ pub enum Database {
         #[arg(long, value_name = "URL")]
         to: String,
     },
-    /// After restoring a backup: cancel every action that waits, and list what you must repeat
+    /// After restoring a backup: cancel every action that waits, switch ven_send off, and list what you must repeat
     ///
     /// Run it before the server starts. An action that waited when the backup was taken may have been approved since,
     /// and a second approval would make it again.
@@ -81,6 +82,7 @@ async fn copy(invocation: &Invocation, to: &str) -> anyhow::Result<()> {
 
 async fn restored(invocation: &mut Invocation, empty_allowed_lists: bool) -> anyhow::Result<()> {
     let cx = invocation.open_existing().await?;
+    switches::switch_tool(&cx, SEND_TOOL, false).await?;
     let progress = output::progress("Cancelled:", None);
     let cancelled = restore::cancel_all_waiting(&cx, |count| progress.inc(count)).await?;
     drop(progress);

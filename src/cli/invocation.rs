@@ -12,7 +12,7 @@ use crate::config::{Settings, SettingsError, Sources};
 use crate::context::Context;
 use crate::domain::Clock;
 use crate::secrets::Secret;
-use crate::store::Database;
+use crate::store::{Database, Schema};
 use crate::telemetry::logs;
 use crate::tools::Registry;
 
@@ -42,12 +42,23 @@ impl Invocation {
     /// means that the command was run in the wrong folder.
     pub async fn open_existing(&mut self) -> anyhow::Result<Arc<Context>> {
         let settings = self.settings()?;
-        let database = Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
+        let database = database_of(&settings)?;
         if let Some(file) = database.missing_file().filter(|file| file.is_relative()) {
             let place = file.display();
             bail!("there is no database at {place}: check DATABASE_URL, or run `hub-mcp serve` to create it");
         }
+        if matches!(database.schema().await, Ok(Schema::Absent)) {
+            eprintln!("warning: there was no database at DATABASE_URL, so this command acts on a new, empty one");
+        }
         self.open_for_report(settings).await
+    }
+
+    /// For a command that needs none. One that it left behind would hide that a later command is in the wrong folder.
+    pub async fn open_if_there(&mut self) -> anyhow::Result<Option<Arc<Context>>> {
+        match database_of(&self.settings()?)?.missing_file() {
+            Some(_) => Ok(None),
+            None => self.open().await.map(Some),
+        }
     }
 
     /// Audit lines go to standard output.
@@ -79,6 +90,10 @@ impl Invocation {
             cx.close().await;
         }
     }
+}
+
+fn database_of(settings: &Settings) -> anyhow::Result<Database> {
+    Database::at(&settings.database_url).context("DATABASE_URL is not usable")
 }
 
 pub fn read_agent_key(file: &Path) -> anyhow::Result<Secret> {

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::Invocation;
 use crate::admin;
-use crate::context::Context;
+use crate::config::Settings;
 use crate::tools::RegisteredTool;
 
 /// List the tools, and switch one off or on for every replica
@@ -28,31 +28,35 @@ pub enum Tools {
 
 impl Tools {
     pub async fn run(self, invocation: &mut Invocation) -> anyhow::Result<()> {
-        let cx = match self {
-            Self::List => invocation.open().await?,
-            // A switch thrown in a new database would say that it had worked, and stop nothing.
-            Self::Disable { .. } | Self::Enable { .. } => invocation.open_existing().await?,
-        };
-        let tools: Vec<&RegisteredTool> = match &self {
-            Self::List => invocation.registry.entries().iter().collect(),
+        let (tools, cx) = match &self {
+            Self::List => {
+                let cx = invocation.open_if_there().await?;
+                (invocation.registry.entries().iter().collect(), cx)
+            }
             Self::Disable { name } | Self::Enable { name } => {
+                // A switch thrown in a new database would say that it had worked, and stop nothing.
+                let cx = invocation.open_existing().await?;
                 let tool = invocation
                     .registry
                     .find(name)
                     .with_context(|| format!("{name} is not a tool: `hub-mcp tools list` shows them"))?;
                 admin::switches::switch_tool(&cx, tool.about.name, matches!(self, Self::Enable { .. })).await?;
-                vec![tool]
+                (vec![tool], Some(cx))
             }
         };
-        let switched_off = cx.store.disabled_tools().await?;
-        let rows = tools.into_iter().map(|tool| describe(&cx, tool, &switched_off)).collect();
+        let switched_off = match cx {
+            Some(cx) => cx.store.disabled_tools().await?,
+            None => Vec::new(),
+        };
+        let settings = invocation.settings()?;
+        let rows = tools.into_iter().map(|tool| describe(&settings, tool, &switched_off)).collect();
         invocation.output.list(rows, &["name", "scope", "enabled", "reason"], "There are no tools.")
     }
 }
 
-fn describe(cx: &Context, tool: &RegisteredTool, switched_off: &[String]) -> Value {
+fn describe(settings: &Settings, tool: &RegisteredTool, switched_off: &[String]) -> Value {
     let by_switch =
         switched_off.iter().any(|name| name == tool.about.name).then_some("it was switched off with `tools disable`");
-    let reason = tool.why_off(&cx.settings).or(by_switch);
+    let reason = tool.why_off(settings).or(by_switch);
     json!({ "name": tool.about.name, "scope": tool.about.scopes.to_string(), "enabled": reason.is_none(), "reason": reason })
 }

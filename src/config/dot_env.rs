@@ -13,7 +13,7 @@ pub fn assignment(line: &str) -> Result<Option<(String, String)>, BadLine> {
     }
     let (name, value) = line.split_once(['=', ':']).ok_or(BadLine)?;
     let line = format!("{}={}", name.trim(), literally(value)?);
-    dotenvy::from_read_iter(line.as_bytes()).next().transpose().or(Err(BadLine))
+    dotenvy::from_read_iter(line.as_bytes()).next().transpose().map_err(|_| BadLine)
 }
 
 /// Quotes a value so that it means what it says. dotenvy would refuse a bare space, and cut a secret at a `$`.

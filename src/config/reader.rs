@@ -15,6 +15,12 @@ fn restricts(setting: &str) -> bool {
     MARKS.iter().any(|mark| setting.contains(mark))
 }
 
+/// Whether the default would quietly stand in for a setting, as an empty database would. Other programs have such
+/// names too, so one counts as a misspelling only while ours is not set.
+fn has_misleading_default(setting: &str) -> bool {
+    ["DATABASE_", "TRUSTED_"].iter().any(|mark| setting.contains(mark))
+}
+
 /// Kubernetes gives each pod such variables for every service beside it, and one of those may be `ven-rates`.
 fn is_service_link(name: &str, given: &Given) -> bool {
     let protocols = ["TCP", "UDP", "SCTP"];
@@ -72,7 +78,8 @@ impl Reader {
                 let upper = name.to_ascii_uppercase();
                 let distance = |known: &&&str| strsim::damerau_levenshtein(known, &upper);
                 let likely = self.known.iter().min_by_key(distance).filter(|known| distance(known) <= 2);
-                let misspelt = upper.starts_with("VEN_") || likely.is_some_and(|known| restricts(known));
+                let matters = |known: &&str| restricts(known) || (has_misleading_default(known) && !self.is_set(known));
+                let misspelt = upper.starts_with("VEN_") || likely.is_some_and(matters);
                 let hint = likely.map(|known| format!("; did you mean {known}?")).unwrap_or_default();
                 (given.must_be_known || misspelt).then(|| (name.clone(), hint))
             })

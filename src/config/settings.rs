@@ -141,7 +141,7 @@ impl Settings {
     /// Reads every setting before it gives up for a missing one.
     fn read_all(r: &mut Reader, tools: &[&str]) -> Option<Self> {
         let public_url = r.required("PUBLIC_URL", values::public_url);
-        let port = r.or("PORT", "8080", |port| port.parse::<u16>().or(Err("must be a port number")));
+        let port = r.or("PORT", "8080", |port| port.parse::<u16>().map_err(|_| "must be a port number"));
         let address = r.optional("BIND_ADDRESS", values::address);
         if r.is_set("REDIS_URL") && !r.is_set("DATABASE_URL") {
             r.problem("DATABASE_URL", "is required in place of REDIS_URL: all state is kept in SQLite or PostgreSQL");
@@ -190,7 +190,7 @@ impl Settings {
         let metrics_address = r.optional("METRICS_ADDRESS", values::listener);
         let workers = r.optional("WORKERS", number(1..=512));
         let drain = r.optional("SHUTDOWN_DRAIN_SECONDS", seconds(0..=300));
-        let log_format = r.optional("LOG_FORMAT", |name| name.parse().or(Err("must be text or json")));
+        let log_format = r.optional("LOG_FORMAT", |name| name.parse().map_err(|_| "must be text or json"));
         let log_filter = r.or("RUST_LOG", "info", |filter| {
             tracing_subscriber::filter::Targets::from_str(filter).map(|_| filter.to_owned())
         });

@@ -130,14 +130,14 @@ pub fn host(value: &str) -> Parsed<String> {
 
 pub fn address_range(value: &str) -> Parsed<IpNet> {
     let range = value.parse().or_else(|_| value.parse::<IpAddr>().map(IpNet::from));
-    range.or(Err("is not an address, or a range such as 10.0.0.0/8".into()))
+    range.map_err(|_| "is not an address, or a range such as 10.0.0.0/8".into())
 }
 
 pub fn address(value: &str) -> Parsed<IpAddr> {
     if value == "localhost" {
         return Ok(Ipv4Addr::LOCALHOST.into());
     }
-    value.trim_matches(['[', ']']).parse().or(Err("must be an IP address".into()))
+    value.trim_matches(['[', ']']).parse().map_err(|_| "must be an IP address".into())
 }
 
 pub fn listener(value: &str) -> Parsed<SocketAddr> {

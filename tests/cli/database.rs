@@ -36,8 +36,15 @@ async fn a_newer_database_is_refused_untouched() {
 #[tokio::test]
 async fn an_emergency_command_in_the_wrong_folder_fails_and_creates_nothing() {
     let (setup, folder) = (setup().set("DATABASE_URL", ""), folder_with(&[]));
-    for line in ["tools disable ven_send", "grants revoke --all", "sends list --unknown", "audit verify", "keys rotate"]
-    {
+    Run::of(hub_mcp(&setup, &["tools", "list"]).current_dir(&folder)).await.assert_done();
+    for line in [
+        "tools disable ven_send",
+        "grants revoke --all",
+        "sends list --unknown",
+        "audit verify",
+        "keys rotate",
+        "cleanup",
+    ] {
         let outcome = Run::of(hub_mcp(&setup, &line.split(' ').collect::<Vec<_>>()).current_dir(&folder)).await;
         outcome.assert_failed("there is no database at hub-mcp.db");
     }
@@ -69,4 +76,11 @@ async fn the_health_check_passes_only_while_a_server_is_ready() {
     execute(&setup, "ALTER TABLE heads RENAME TO away").await;
     run(&setup, &["healthcheck"]).await.assert_failed("the database does not answer");
     process.stop().await;
+}
+
+#[tokio::test]
+async fn a_misspelt_database_url_does_not_give_an_empty_ledger() {
+    let setup = setup().set("DATABASE_URI", "postgres://elsewhere.example/hub");
+    run(&setup, &["tools", "list"]).await.assert_done();
+    run(&setup.set("DATABASE_URL", ""), &["serve"]).await.assert_failed("did you mean DATABASE_URL");
 }

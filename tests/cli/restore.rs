@@ -1,6 +1,6 @@
 //! What an operator does after putting a backup in place.
 
-use crate::cli::process::{execute, send_to_bram};
+use crate::cli::process::{count, execute, send_to_bram};
 use crate::support::{DAY, World, run};
 
 #[tokio::test]
@@ -19,9 +19,12 @@ async fn what_waited_in_a_backup_is_cancelled_and_never_said_not_to_have_happene
 
     let report = run(&setup, &["database", "restored", "--json"]).await.assert_done().json();
     assert_eq!([&report["cancelled"], &report["allowed_removed"]], [2, 0]);
-    for step in ["members erase", "grants revoke", "tools disable ven_send", "--empty-allowed-lists"] {
+    for step in ["members erase", "grants revoke", "tools enable ven_send", "--empty-allowed-lists"] {
         assert!(report["to_do"].to_string().contains(step), "{step}");
     }
+
+    assert_eq!(count(&setup, "disabled_tools WHERE name = 'ven_send'").await, 1);
+    run(&setup, &["tools", "enable", "ven_send"]).await.assert_done();
 
     let world = World::of(setup).await;
     for amount in [1, 2] {
