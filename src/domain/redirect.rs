@@ -61,7 +61,7 @@ impl FromStr for RedirectUri {
         if spelling.len() > MAX_BYTES || spelling.contains(misleading) {
             return Err(BadRedirectUri);
         }
-        let url = Url::parse(spelling).or(Err(BadRedirectUri))?;
+        let url = Url::parse(spelling).map_err(|_| BadRedirectUri)?;
         if !url.has_host() || but_for_port(spelling).is_none() || url.fragment().is_some() {
             return Err(BadRedirectUri);
         }

@@ -89,7 +89,9 @@ impl FromStr for Ven {
             return Err(VenError::Malformed);
         }
         match fraction.len() {
-            0..=2 => Decimal::from_str_exact(&format!("0{whole}.{fraction}0")).or(Err(VenError::TooLarge))?.try_into(),
+            0..=2 => {
+                Decimal::from_str_exact(&format!("0{whole}.{fraction}0")).map_err(|_| VenError::TooLarge)?.try_into()
+            }
             3 => Err(VenError::Ambiguous),
             _ => Err(VenError::TooFine),
         }

@@ -1,6 +1,7 @@
 //! One request, from its bearer token to its reply. The first check that fails decides, and nothing runs.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use actix_web::HttpResponse;
 use actix_web::dev::{Payload, RequestHead};
@@ -21,6 +22,9 @@ use crate::cards::Cards;
 use crate::domain::Time;
 use crate::http::request::{authorization, has_content_type, read_body};
 use crate::tools::{Gateway, Kind};
+
+/// A token is checked again if its request's body takes longer, since it may have been revoked meanwhile.
+const ADMISSION_HOLDS: Duration = Duration::from_millis(100);
 
 pub struct Endpoint {
     gateway: Arc<Gateway>,
@@ -58,8 +62,8 @@ impl Endpoint {
         payload: Payload,
         now: Time,
     ) -> Result<(Caller, bytes::Bytes), McpError> {
-        let auth = &self.gateway.auth;
-        let caller = auth.tokens.admit(authorization(head, "Bearer").ok_or(McpError::NoToken)?, now).await?;
+        let cx = &self.gateway.auth.cx;
+        let caller = self.admit(head, now).await?;
         self.count_request(&caller, now)?;
         if head.method != Method::POST {
             return Err(McpError::NotPost);
@@ -70,7 +74,14 @@ impl Endpoint {
         if !has_content_type(head, "application/json") {
             return Err(McpError::NotJsonType);
         }
-        Ok((caller, read_body(head, payload, auth.cx.settings.max_request_bytes).await?))
+        let body = read_body(head, payload, cx.settings.max_request_bytes).await?;
+        let received_at = cx.now();
+        let is_stale = received_at.since(now) > ADMISSION_HOLDS;
+        Ok((if is_stale { Box::pin(self.admit(head, received_at)).await? } else { caller }, body))
+    }
+
+    async fn admit(&self, head: &RequestHead, now: Time) -> Result<Caller, McpError> {
+        Ok(self.gateway.auth.tokens.admit(authorization(head, "Bearer").ok_or(McpError::NoToken)?, now).await?)
     }
 
     fn count_request(&self, caller: &Caller, now: Time) -> Result<(), McpError> {
@@ -126,9 +137,14 @@ impl Endpoint {
         let mut wrote = false;
         for (id, request) in steps {
             let is_write = matches!(&request, Ok(Request::CallTool(call)) if call.tool.about.kind != Kind::Read);
-            let result = async { self.result_of(request?, caller, Version::Oldest, self.gateway.auth.cx.now()).await };
+            let result = async {
+                // The connection may have been revoked while the earlier messages ran.
+                let now = self.gateway.auth.cx.now();
+                let caller = self.admit(head, now).await?;
+                Ok(self.result_of(request?, &caller, Version::Oldest, now).await?.into_message(id, Version::Oldest))
+            };
             replies.push(match result.await {
-                Ok(result) => result.into_message(id, Version::Oldest),
+                Ok(message) => message,
                 Err(error @ (McpError::DeadToken | McpError::Unavailable)) if !wrote => return Err(error),
                 Err(error) => error.into_message(Some(id)),
             });

@@ -9,6 +9,7 @@ use super::{Page, PageError, Visit};
 use crate::auth::credentials::Identity;
 use crate::auth::oauth::device::UserCode;
 use crate::auth::sign_in::{PAGE_SESSION_LIFETIME, start_page_session};
+use crate::domain::HubId;
 use crate::store::PageSession;
 
 pub const HOME: &str = "/connections";
@@ -49,14 +50,18 @@ impl Visit {
         asks_for_sign_in(self.request.path())
     }
 
-    /// This page, or the one that the posted form was on. A device's code is not lost on the way.
+    /// This page, or the one that the posted form was on. A device's code is not lost on the way, nor whose
+    /// allowed list it was.
     pub fn return_to(&self) -> String {
         let page = own_page(self.target());
         let is_post = self.request.method() == Method::POST;
-        match self.params.all("user_code").next().and_then(UserCode::parse) {
-            Some(code) if is_post && page == "/activate" => format!("/activate?user_code={code}"),
-            _ => page.into(),
-        }
+        let posted = |name| self.params.all(name).next().filter(|_| is_post);
+        let query = match page {
+            "/activate" => posted("user_code").and_then(UserCode::parse).map(|code| format!("?user_code={code}")),
+            "/allowed" => posted("agent").and_then(|id| id.parse::<HubId>().ok()).map(|id| format!("?agent={id}")),
+            _ => None,
+        };
+        format!("{page}{}", query.unwrap_or_default())
     }
 }
 

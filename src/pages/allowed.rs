@@ -68,21 +68,25 @@ fn subject(subject: Subject) -> Value {
 }
 
 fn friends(candidates: &Candidates, listed: &HashSet<Subject>, draft: &Draft) -> Value {
-    let skeleton = |name: &Option<String>| name.as_deref().map(Skeleton::of);
-    let mut bearers = HashMap::new();
-    for name in candidates.friends.values().filter_map(|friend| skeleton(&friend.name)) {
-        *bearers.entry(name).or_insert(0) += 1;
-    }
+    let names = candidates.friends.iter().filter_map(|(id, friend)| Some((*id, Skeleton::of(friend.name.as_deref()?))));
+    let names: HashMap<_, _> = names.collect();
+    let shares_name = |id| {
+        names.get(id).is_some_and(|name| names.iter().any(|(other, theirs)| other != id && theirs.resembles(name)))
+    };
     let mut friends: Vec<_> =
         candidates.friends.iter().filter(|(id, _)| !listed.contains(&Subject::Person(**id))).collect();
     friends.sort_by_cached_key(|(id, friend)| (friend.name.as_deref().map(str::to_lowercase), **id));
     let view = friends.into_iter().map(|(id, friend)| {
+        let is_agent = friend.agent == Some(true);
+        let shares_name = shares_name(id);
+        // Whoever ticks them all does not read the badges.
+        let is_in_all = draft.ticks_all_friends && !is_agent && !shares_name;
         context! {
             name => friend.name.as_deref(),
             location => friend.location.as_deref(),
-            is_agent => friend.agent == Some(true),
-            shares_name => skeleton(&friend.name).is_some_and(|name| bearers[&name] > 1),
-            is_ticked => draft.ticks_all_friends || draft.is_ticked(Subject::Person(*id)),
+            is_agent,
+            shares_name,
+            is_ticked => is_in_all || draft.is_ticked(Subject::Person(*id)),
             ..subject(Subject::Person(*id))
         }
     });

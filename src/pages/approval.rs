@@ -51,6 +51,7 @@ pub async fn decide(visit: &Visit) -> Page {
     let page = format!("/approvals/{id}");
 
     let decision = visit.params.required("decision")?;
+    let mut to_list = Vec::new();
     let decided = match decision {
         "approve" => visit.pages.gateway.approve(guardian, id, Allow::default()).await,
         "allow" => {
@@ -59,6 +60,7 @@ pub async fn decide(visit: &Visit) -> Page {
                 let people = ticked_people(visit).map(|id| ("person", id.to_string()));
                 return visit.go_to(&visit.signed_target(&page, &people.chain([allowance.field()]).collect()));
             };
+            to_list.clone_from(&allow.subjects);
             visit.pages.gateway.approve(guardian, id, allow).await
         }
         "deny" => hold::deny(cx, guardian, id).await,
@@ -66,7 +68,7 @@ pub async fn decide(visit: &Visit) -> Page {
         _ => return Err(PageError::ForeignForm),
     };
     match decided {
-        Ok(false) if is_overruled(visit, &viewer, &shown, decision).await? => {
+        Ok(false) if is_overruled(visit, &viewer, &shown, decision, &to_list).await? => {
             visit.go_with(&page, Notice::Unheeded(Unheeded::TooLate))
         }
         Ok(_) => visit.go_to(&page),
@@ -97,11 +99,21 @@ fn to_allow(visit: &Visit, shown: &Shown, allowance: &AmountField) -> Option<All
 }
 
 /// Whether something else had happened to the action than this decision asks for.
-async fn is_overruled(visit: &Visit, viewer: &Viewer, before: &Shown, decision: &str) -> Result<bool, PageError> {
+async fn is_overruled(
+    visit: &Visit,
+    viewer: &Viewer,
+    before: &Shown,
+    decision: &str,
+    to_list: &[Subject],
+) -> Result<bool, PageError> {
     let action = find(visit, viewer).await?.action;
     Ok(match decision {
         "deny" => action.state != ActionState::Denied,
         "not_sent" => !matches!(action.state_at(visit.cx().now()), ActionState::NotSent | ActionState::Unknown),
+        // Another tab may have approved it without listing anyone.
+        "allow" if action.approved_at.is_some() => {
+            visit.cx().store.allowed_among(action.principal.hubid, to_list).await?.len() < to_list.len()
+        }
         // One that this very approval cancelled says why on its page.
         _ => action.approved_at.is_none() && !before.action.is_waiting(visit.cx().now()),
     })

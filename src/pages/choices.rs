@@ -23,6 +23,7 @@ pub struct ChoicesForm {
     /// What holds unless another is chosen.
     ask_first_in_force: AskFirst,
     loosest_ask_first: AskFirst,
+    is_agent: bool,
     /// Whether the form was sent, so that what it holds can be a mistake.
     is_sent: bool,
 }
@@ -43,6 +44,7 @@ impl ChoicesForm {
             ask_first: None,
             ask_first_in_force: settings.ask_first,
             loosest_ask_first: if is_agent { AskFirst::Never } else { settings.ask_first },
+            is_agent,
             is_sent: false,
         }
     }
@@ -94,7 +96,9 @@ impl ChoicesForm {
     pub fn choices(&self) -> Option<Choices> {
         let [per_send, per_24h, approve_above] = self.judged_limits().map(Result::ok);
         let limits = SendLimits { per_send: per_send?, per_24h: per_24h?, approve_above: approve_above? };
-        let choices = Choices { scopes: self.ticked, limits, ask_first: self.ask_first };
+        // An agent's choice outranks the operator's, so a default that was left alone must not count as one.
+        let ask_first = self.ask_first.filter(|chosen| !self.is_agent || *chosen != self.ask_first_in_force);
+        let choices = Choices { scopes: self.ticked, limits, ask_first };
         (!self.ticked.is_empty() && !self.is_too_loose()).then_some(choices)
     }
 

@@ -12,15 +12,14 @@ use super::{PageError, Visit};
 use crate::auth::credentials::Credential;
 use crate::auth::{Auth, Session};
 use crate::domain::HubId;
+use crate::scan::{Gap, MAX_AT_ONCE, Reader, Scan};
 use crate::store::Selection;
 use crate::upstream::hubid::hubs::{self, Hub};
 use crate::upstream::hubid::people::{self, User};
-use crate::upstream::hubid::{Jwt, Paging, Request};
-use crate::upstream::{Lenient, Page};
+use crate::upstream::hubid::{Jwt, Request};
+use crate::upstream::{Lenient, Record};
 
-const PAGE_SIZE: usize = 50;
 const MAX_LISTED: usize = 2000;
-const MAX_AT_ONCE: usize = 8;
 
 /// Asks as one HubID.
 pub struct Directory<'a> {
@@ -64,11 +63,11 @@ impl<'a> Directory<'a> {
     }
 
     pub async fn friends(&self) -> Partial<User> {
-        self.list(|paging| people::friends(None, paging), |friend| friend.id).await
+        self.list(Scan::of(|paging| people::friends(None, paging))).await
     }
 
     pub async fn own_hubs(&self) -> Partial<Hub> {
-        self.list(hubs::mine, |hub| hub.id).await
+        self.list(Scan::of(hubs::mine)).await
     }
 
     pub async fn people(&self, ids: impl IntoIterator<Item = HubId>) -> HashMap<HubId, User> {
@@ -79,53 +78,27 @@ impl<'a> Directory<'a> {
         self.each(ids, |id| hubs::named(&id.to_string())).await
     }
 
-    async fn each<T: Lenient>(
+    async fn each<T: Lenient + Send>(
         &self,
         ids: impl IntoIterator<Item = i64>,
         request: impl Fn(i64) -> Option<Request<T>>,
     ) -> HashMap<i64, T> {
         let requests = ids.into_iter().filter_map(|id| Some((id, request(id)?)));
-        let found = stream::iter(requests).map(|(id, request)| async move { Some((id, self.read(request).await?)) });
+        let found =
+            stream::iter(requests).map(|(id, request)| async move { Some((id, self.read(request).await.ok()?)) });
         found.buffer_unordered(MAX_AT_ONCE).filter_map(std::future::ready).collect().await
     }
 
-    /// Once a page has given the list's length, the others are read side by side.
-    async fn list<T: Lenient>(
-        &self,
-        request: impl Fn(Paging) -> Request<Page<T>>,
-        id: fn(&T) -> Option<i64>,
-    ) -> Partial<T> {
-        let mut items = HashMap::new();
-        let mut offsets = vec![0_usize];
-        let is_complete = 'reading: loop {
-            let known = items.len();
-            let requests = offsets.into_iter().map(|offset| (offset, request(Paging::at(offset, PAGE_SIZE))));
-            let pages =
-                stream::iter(requests).map(|(offset, request)| async move { (offset, self.read(request).await) });
-            let mut pages = pages.buffered(MAX_AT_ONCE);
-            let mut end = 0;
-            let mut step = 0;
-            let mut total = None;
-            while let Some((offset, page)) = pages.next().await {
-                let Some(page) = page else { break 'reading false };
-                step = page.received;
-                end = offset + step;
-                total = page.counts.total;
-                items.extend(page.items.into_iter().filter_map(|item| Some((id(&item)?, item))));
-            }
-            let is_stuck = items.len() == known;
-            offsets = match total {
-                Some(total) if end >= total => break true,
-                None if is_stuck || step < Paging::DEFAULT_LIMIT => break true,
-                _ if is_stuck || step == 0 || end >= MAX_LISTED => break false,
-                Some(total) => (end..total.min(MAX_LISTED)).step_by(step).collect(),
-                None => vec![end],
-            };
-        };
-        Partial { items: items.into_values().collect(), is_complete }
+    async fn list<T: Record>(&self, scan: Scan<'_, T>) -> Partial<T> {
+        match scan.until(|listed| listed >= MAX_LISTED).read(self).await {
+            Ok(read) => Partial { is_complete: read.gaps.is_empty(), items: read.in_order() },
+            Err(_) => Partial { is_complete: false, items: Vec::new() },
+        }
     }
+}
 
-    async fn read<T: Lenient>(&self, request: Request<T>) -> Option<T> {
+impl Reader for Directory<'_> {
+    async fn read<T: Lenient + Send>(&self, request: Request<T>) -> Result<T, Gap> {
         let hubid = &self.auth.cx.upstream.hubid;
         let reply = async {
             match self.access.as_ref().filter(|_| Instant::now() < self.deadline)? {
@@ -133,7 +106,8 @@ impl<'a> Directory<'a> {
                 Access::Connection(session) => self.auth.credentials.ask(session, &request).await.ok(),
             }
         };
-        hubid.data(timeout_at(self.deadline, reply).await.ok()??).ok()
+        let reply = timeout_at(self.deadline, reply).await.map_err(|_| Gap::Spent)?;
+        reply.and_then(|reply| hubid.data(reply).ok()).ok_or(Gap::Unreadable)
     }
 }
 

@@ -2,18 +2,20 @@
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_security::skeleton;
 
-/// A name's letters and digits, without case, accents or spacing.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// A name's letters and digits, without case, accents or spacing, each as the one that it looks like (UTS #39).
 pub struct Skeleton(Vec<char>);
 
 impl Skeleton {
     pub fn of(name: &str) -> Self {
-        let plain = name.nfkd().filter(|c| c.is_alphanumeric() && !is_combining_mark(*c));
-        Self(plain.map(|c| if matches!(c, 'i' | 'I' | '1') { 'l' } else { c }).flat_map(char::to_lowercase).collect())
+        // A capital and its small letter can look like different letters, so both are looked up.
+        let lowercase = skeleton(&name.nfkd().collect::<String>()).collect::<String>().to_lowercase();
+        let plain = skeleton(&lowercase).filter(|c| c.is_alphanumeric() && !is_combining_mark(*c));
+        Self(plain.map(|c| if c == 'i' { 'l' } else { c }).collect())
     }
 
-    /// Also where up to half of the letters of a Latin name come from another script, as a Cyrillic е does.
+    /// Also where up to half of the letters of a Latin name come from another script, as a Greek ε does.
     pub fn resembles(&self, other: &Self) -> bool {
         let differing = || self.0.iter().zip(&other.0).filter(|(a, b)| a != b);
         !self.0.is_empty()
@@ -30,9 +32,16 @@ mod tests {
     #[test]
     fn a_name_resembles_its_imitations_and_no_other() {
         let resembles = |a, b| Skeleton::of(a).resembles(&Skeleton::of(b));
-        for imitation in
-            ["Cleo Finn", "CLEO  FINN", "Cléo Finn.", "CIeo Finn", "Cl\u{435}\u{43e} Finn", "Ｃleo\u{200b}Finn"]
-        {
+        for imitation in [
+            "Cleo Finn",
+            "CLEO  FINN",
+            "Cléo Finn.",
+            "CIeo Finn",
+            "Cle0 Finn",
+            "Clεo Finn",
+            "\u{421}l\u{435}\u{43e} \u{3dc}\u{456}nn",
+            "Ｃleo\u{200b}Finn",
+        ] {
             assert!(resembles("Cleo Finn", imitation), "{imitation}");
         }
         for (a, b) in [("Cleo Finn", "Theo Finn"), ("Cleo Finn", "Cleo"), ("Bob", "王小明"), ("", "…")] {

@@ -70,7 +70,7 @@ impl Keyring {
         let (nonce, ciphertext) = rest.split_first_chunk::<12>().ok_or(SealError)?;
         let key = [&self.current].into_iter().chain(&self.previous).find(|key| key.id == *id).ok_or(SealError)?;
         let plain = key.cipher.decrypt(nonce.into(), Payload { msg: ciphertext, aad: row.as_bytes() });
-        String::from_utf8(plain.or(Err(SealError))?).map(Secret::from).or(Err(SealError))
+        String::from_utf8(plain.map_err(|_| SealError)?).map(Secret::from).map_err(|_| SealError)
     }
 
     /// Seals a value for a client to carry and hand back. It opens only with the same `context`.

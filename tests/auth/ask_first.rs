@@ -46,6 +46,15 @@ async fn an_agents_token_can_be_issued_with_any_value_and_otherwise_follows_the_
 }
 
 #[tokio::test]
+async fn an_agent_that_was_connected_with_the_default_left_alone_follows_the_operator() {
+    let world = World::with(&[("ASK_FIRST", "never")]).await;
+    world.site.connect(&world.pip).await;
+    world.client().await.connect(&world.pip, &[("ask_first", "new")]).await;
+
+    assert_eq!(in_force(&world.server.setup, "always").await, ["always", "new"]);
+}
+
+#[tokio::test]
 async fn a_wrong_or_misspelt_setting_stops_the_start() {
     let world = World::start().await;
     for (name, value, words) in

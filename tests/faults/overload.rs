@@ -14,7 +14,8 @@ use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use crate::faults::rig::{Process, ada, command, in_time, pay, read};
-use crate::support::{Client, Connection, REDIRECT_URI, Reply, setup};
+use crate::support::{Client, Connection, REDIRECT_URI, Reply, SECOND, World, setup};
+use crate::tools::seat::eventually;
 
 /// The kernel's cap, on what is mapped.
 const MAX_DATA_MIB: u64 = 512;
@@ -192,4 +193,23 @@ async fn a_slow_service_holds_up_no_tool_that_uses_another() {
         }
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_request_whose_body_comes_after_its_connection_was_revoked_is_refused() {
+    let world = World::start().await;
+    let ada = world.site.connect(&world.ada).await;
+    let body = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+    let head = format!("{}Connection: close\r\nContent-Length: {}\r\n\r\n", head(&ada, "/mcp"), body.len());
+    let mut socket = TcpStream::connect(world.site.address).await.unwrap();
+    socket.write_all(head.as_bytes()).await.unwrap();
+
+    world.command(&["grants", "revoke", "--all"]).await.assert_done();
+    eventually(async || !ada.is_live().await).await;
+    world.wait(SECOND);
+    socket.write_all(body.as_bytes()).await.unwrap();
+
+    let mut reply = String::new();
+    socket.read_to_string(&mut reply).await.unwrap();
+    assert!(reply.starts_with("HTTP/1.1 401"), "{reply}");
 }

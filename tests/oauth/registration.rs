@@ -42,7 +42,9 @@ async fn a_request_with_nothing_to_keep_is_refused_and_stores_nothing() {
     for uris in [json!(null), json!([]), json!(REDIRECT_URI), json!(["https://evil.example/", "http://@localhost/"])] {
         register(&world, json!({ "redirect_uris": uris })).await.assert_oauth_error(400, "invalid_redirect_uri");
     }
-    for body in [json!([]), json!("text"), json!({ "redirect_uris": vec![REDIRECT_URI; 33] })] {
+    let long: Vec<_> = (0..5).map(|n| format!("http://127.0.0.1/{n}{}", "a".repeat(1900))).collect();
+    let too_many = vec![REDIRECT_URI; 33];
+    for body in [json!([]), json!("text"), json!({ "redirect_uris": too_many }), json!({ "redirect_uris": long })] {
         register(&world, body).await.assert_oauth_error(400, "invalid_client_metadata");
     }
     let deep = format!(r#"{{"a":{}"#, "[".repeat(50_000));

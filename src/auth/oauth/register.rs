@@ -15,6 +15,8 @@ use crate::secrets::{Secret, SecretHash};
 use crate::store::{Client, ClientOrigin};
 
 const MAX_URIS: usize = 32;
+/// Anyone may register, and what they register is stored.
+const MAX_URI_BYTES_IN_ALL: usize = 8 * 1024;
 
 pub async fn register(post: Post) -> Result<HttpResponse, OAuthError> {
     let cx = &post.oauth.cx;
@@ -31,6 +33,9 @@ pub async fn register(post: Post) -> Result<HttpResponse, OAuthError> {
     if redirect_uris.0.is_empty() {
         let why = "redirect_uris must list a URI with no userinfo or fragment that the operator's ALLOWED_REDIRECT_URIS allows";
         return Err(OAuthError::new(Code::InvalidRedirectUri, why));
+    }
+    if redirect_uris.0.iter().map(|uri| uri.as_str().len()).sum::<usize>() > MAX_URI_BYTES_IN_ALL {
+        return Err(malformed("redirect_uris must hold at most 8 KiB in all"));
     }
 
     let method = asked.get("token_endpoint_auth_method").and_then(Value::as_str);

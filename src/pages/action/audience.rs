@@ -120,7 +120,10 @@ impl Knowledge {
             let name = self.name_of(party)?;
             Some(context! { namesake => context! { name, id, other_id => self.namesake_of(id, name)? } })
         });
-        let new: Vec<_> = people().map(|(id, _)| id).filter(|id| !self.is_vouched_for(*id)).collect();
+        let new: Vec<_> = people()
+            .filter(|(id, _)| !self.is_vouched_for(*id))
+            .map(|(id, party)| context! { id, name => self.name_of(party) })
+            .collect();
         let doubt = match (new.is_empty(), self.knows_all_friends) {
             (true, _) => None,
             (false, true) => Some(context! { strangers => new }),

@@ -50,9 +50,15 @@ async fn hundreds_of_friends_are_added_at_once_but_no_link_can_tick_them() {
     assert!(adding(&scene.open("/allowed?tick=friends").await).values("person").is_empty());
 
     let link = select(&scene.open("/allowed").await, "a[href*=tick]", "href").remove(0);
-    let form = adding(&scene.open(link.trim_end_matches("#add")).await);
-    scene.browser.press(&form).await.assert_shows(&[&format!("{friends} added")]);
-    assert_eq!(scene.world.count("allowed WHERE sealed IS NOT NULL").await, friends as i64);
+    let page = scene.open(link.trim_end_matches("#add")).await;
+    let form = adding(&page);
+    let ticked = form.values("person").len();
+    let to_check = select(&page, "label:has(.badge) [name=person]", "value");
+    assert!(!to_check.is_empty() && ticked + to_check.len() == friends as usize, "{ticked} and {to_check:?}");
+    assert!(to_check.iter().all(|id| !form.values("person").contains(&id.as_str())));
+
+    scene.browser.press(&form).await.assert_shows(&[&format!("{ticked} added")]);
+    assert_eq!(scene.world.count("allowed WHERE sealed IS NOT NULL").await, ticked as i64);
 }
 
 #[tokio::test]

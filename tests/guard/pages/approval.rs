@@ -35,7 +35,7 @@ async fn a_stranger_and_a_friends_namesake_are_pointed_out() {
     let mut scene = Scene::start().await;
     let url = scene.held("ven_send", payment(Sandbox::NAMESAKE, 5.0, "Lunch")).await;
     let same_name = "(HubID 107) has the same name as someone else who is a friend or on the allowed list (HubID 103)";
-    scene.open(&url).await.assert_shows(&[same_name, "Not a friend", "HubID 107 is not a friend"]);
+    scene.open(&url).await.assert_shows(&[same_name, "Not a friend", "(HubID 107) is not a friend"]);
 
     let url = scene.held("messages_send", message(&[scene.world.pip.id], "Hello")).await;
     scene.open(&url).await.assert_shows(&["AI agent"]);
@@ -178,4 +178,16 @@ async fn after_ten_minutes_an_unknown_send_can_be_settled_as_not_sent() {
 
     scene.world.wait(11 * MINUTE);
     scene.decide(&url, "not_sent").await.assert_shows(&["it never went through"]);
+}
+
+#[tokio::test]
+async fn an_allow_that_comes_after_another_tab_approved_says_that_it_changed_nothing() {
+    let mut scene = Scene::start().await;
+    let url = scene.held("messages_send", message(&[CLEO], "Hello")).await;
+    let late = Form::on(&scene.open(&url).await, "/approvals/").set("decision", "allow");
+    scene.decide(&url, "approve").await;
+
+    scene.browser.press(&late).await.assert_shows(&["too late"]);
+
+    assert_eq!((scene.delivered(), scene.world.count("allowed").await), (1, 0));
 }

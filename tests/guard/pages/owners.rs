@@ -1,7 +1,7 @@
 //! An owner guards their agents. A sign-in with an agent key decides nothing.
 
 use super::scene::{CLEO, Scene, approval_url, id_in, message, payment};
-use crate::support::Form;
+use crate::support::{Form, HOUR};
 
 #[tokio::test]
 async fn an_owner_approves_for_an_agent_and_keeps_its_list_apart_from_their_own() {
@@ -20,6 +20,19 @@ async fn an_owner_approves_for_an_agent_and_keeps_its_list_apart_from_their_own(
     let remove = Form::on(&scene.open(&its_list).await, "/allowed").set("decision", "remove");
     scene.browser.press(&remove).await.assert_shows(&["is off the list", "This agent can write"]);
     assert_eq!(scene.world.count("allowed").await, 0);
+}
+
+#[tokio::test]
+async fn a_sign_in_that_lapses_on_an_agents_list_leads_back_to_that_list() {
+    let mut scene = Scene::start().await;
+    scene.world.site.connect(&scene.world.pip).await;
+    let its_list = format!("/allowed?agent={}", scene.world.pip.id);
+    let form = Form::all(&scene.open(&its_list).await, "/allowed").pop().unwrap().set("decision", "add");
+    scene.world.wait(HOUR);
+
+    let sign_in = scene.browser.press(&form).await;
+
+    assert_eq!(Form::on(&sign_in, "/sign-in").values("return_to"), [its_list]);
 }
 
 #[tokio::test]
