@@ -1,7 +1,7 @@
 //! What each service may say, and what it is taken to mean. A row is a verdict, an HTTP status and a body.
 
 use super::{Asked, Route, Verdict};
-use crate::upstream::failure::Cause;
+use crate::upstream::failure::{Cause, Doubt};
 use crate::upstream::response::Response;
 
 const READ: Asked = Asked { has_effect: false, secrets: &[] };
@@ -17,6 +17,8 @@ fn a_write_to_hubid() {
         confirmed  200  {"to":7,"amount":5,"message":"token_expired"}
         confirmed  202  {"status":"pending_approval","approval_id":31}
         confirmed  204
+        confirmed  200  {"status":"success","data":{"amount":5},"error":0}
+        confirmed  200  {"status":"pending_approval","code":202}
 
         refused    405  {"status":"error","errors":["Insufficient funds"],"data":null,"code":405}
         refused    422  {"status":"error","errors":{"amount":["Too low"]},"data":null}
@@ -33,6 +35,11 @@ fn a_write_to_hubid() {
         dead-jwt   200  {"error":"token_invalid"}
         renew      403  {"status":"error","errors":"Too old","error_code":"token_stale"}
         renew      401  <html>Authorization Required</html>
+        our-key    200  Wrong private api key
+        our-key    200  {"message":"Wrong private api key","at":"noon"}
+        dead-jwt   200  {"message":"token_expired","at":"noon"}
+        renew      200  {"message":"token_stale","at":"noon"}
+        confirmed  200  {"message":"Thank you","at":"noon"}
 
         doubtful   200  {"status":"success","data":{"amount":5},"error":"receipt email failed"}
         doubtful   200  {"status":"success","errors":["receipt email failed"],"data":{"amount":5}}
@@ -62,6 +69,10 @@ fn a_write_to_hubid() {
         doubtful   200  {"success":false}
         doubtful   200  false
         doubtful   200  {"status":"queued","data":[]}
+        doubtful   200  {"status":"queued","errors":[]}
+        doubtful   200  {"status":"success","data":{"amount":5},"error":7}
+        doubtful   200  {"status":"error","status":"error"}
+        doubtful   201  {"error":"token_expired"}
         doubtful   200  {"status":"succ
         doubtful   200  <html>Maintenance</html>
         doubtful   302
@@ -96,6 +107,8 @@ fn a_read_from_hubid() {
         refused    404  {"id":7,"error":"Not Found"}
         refused    404  {"error":"user_not_found"}
         dead-jwt   400  {"error":"token_blacklisted"}
+        dead-jwt   203  {"error":"token_expired"}
+        confirmed  200  ["Wrong private api key"]
         doubtful   200  {"error":"Locked"}
         doubtful   200  {"status":"success","errors":["Timed out"],"data":[]}
         doubtful   404  <html>Not Found</html>
@@ -180,6 +193,41 @@ fn a_question_to_zeke() {
         Cause::Doubtful(doubt) => Verdict::Doubtful(doubt),
         cause => Verdict::Refused(cause),
     });
+}
+
+#[test]
+fn a_long_body_is_no_refusal_of_a_write() {
+    let padded = |start: &str, bytes: usize| format!("{start}{}\"}}", "x".repeat(bytes - start.len() - 2));
+    let write = |response: &Response| super::hubid(response, Route::Caller, WRITE);
+    check(&format!("refused 400 {}", padded(r#"{"error":""#, 64 * 1024)), write);
+    check(&format!("doubtful 400 {}", padded(r#"{"error":""#, 64 * 1024 + 1)), write);
+
+    let read = |response: &Response| super::hubid(response, Route::Caller, READ);
+    check(&format!("our-key 200 {}", padded("Wrong private api key", 299)), read);
+    check(&format!("doubtful 200 {}", padded("Wrong private api key", 300)), read);
+}
+
+#[test]
+fn a_reason_is_passed_on_without_our_secrets_or_control_characters() {
+    let asked = Asked { has_effect: true, secrets: &[b"", b"s3cret"] };
+    let verdict =
+        |status| super::hubid::<()>(&Response::of(status, r#"{"error":"No\n s3cret"}"#), Route::Caller, asked);
+
+    assert!(matches!(verdict(400), Verdict::Refused(Cause::Refused { reason, .. }) if reason == "No [removed]"));
+    assert!(
+        matches!(verdict(200), Verdict::Doubtful(Doubt::ErrorWithoutStatus { reason }) if reason == "No [removed]")
+    );
+}
+
+#[test]
+fn data_can_report_a_failure_of_its_own() {
+    for failure in ["false", r#"{"error":"No"}"#, r#"{"errors":["No"]}"#, r#"{"success":false}"#, r#"{"status":false}"#]
+    {
+        assert!(super::reports_failure(failure), "{failure}");
+    }
+    for other in ["true", "null", "[]", r#"{"amount":5,"error":null,"success":true}"#] {
+        assert!(!super::reports_failure(other), "{other}");
+    }
 }
 
 #[track_caller]

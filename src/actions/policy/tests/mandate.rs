@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{START, ven};
-use crate::actions::policy::mandate::{Mandate, MandateViolation, Similar, check_similar};
+use crate::actions::policy::mandate::{Mandate, MandateViolation, Similar, check_similar, replaces_one_since_found};
 use crate::config::Caps;
 use crate::domain::ActionState::{self, *};
 use crate::domain::PrincipalKind::{Agent, Member};
@@ -126,4 +126,22 @@ fn a_finished_send_bars_the_same_again_for_ten_minutes_after_its_end() {
 #[test]
 fn a_send_that_moved_nothing_bars_nothing() {
     assert_eq!(check_similar(&MOVED_NOTHING.map(|state| similar(state, true)), false, START), Ok(()));
+}
+
+#[test]
+fn a_send_replaces_only_its_twin_that_had_ended_before_it_was_asked_for_and_was_found_after() {
+    let asked_at = START + HOUR;
+    let found = Similar { settled_at: Some(asked_at), ..similar(Done, true) };
+    assert!(replaces_one_since_found(&[similar(InFlight, true), found], asked_at));
+    assert!(replaces_one_since_found(&[Similar { ended_at: asked_at, ..found }], asked_at));
+
+    for other in [
+        Similar { same_purpose: false, ..found },
+        Similar { state: NotSent, ..found },
+        Similar { settled_at: None, ..found },
+        Similar { settled_at: Some(asked_at - INSTANT), ..found },
+        Similar { ended_at: asked_at + INSTANT, ..found },
+    ] {
+        assert!(!replaces_one_since_found(&[other], asked_at), "{other:?}");
+    }
 }
