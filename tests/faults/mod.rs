@@ -12,5 +12,5 @@ mod output;
 mod overload;
 mod postgres;
 mod restarts;
-mod rig;
+pub mod rig;
 mod soak;

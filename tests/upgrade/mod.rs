@@ -4,3 +4,4 @@ mod fixture;
 mod interrupted;
 mod opened;
 mod record;
+mod under_load;
