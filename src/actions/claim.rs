@@ -54,7 +54,7 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
 
     if let Some(KeyHolder { action: earlier, bound_arguments }) = history.key_holder.take() {
         if bound_arguments == action.arguments {
-            return duplicate(cx, tx, &action, earlier);
+            return Ok(duplicate(cx, tx, &action, earlier));
         }
         let why = "This idempotency_key was already used with other arguments. This call did nothing: \
                    a new action needs a new key.";
@@ -62,13 +62,14 @@ pub async fn claim(cx: &Context, tx: &Tx, intent: Intent, plan: Result<Plan, Too
         return Ok(Claim::Rejected(ToolError::Refused(why.into())));
     }
 
-    if let Some(twin) = history.similar.iter().find(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now))
-        && !is_overwritten(tx, plan.as_ref().ok(), twin).await?
-    {
+    for twin in history.similar.iter().filter(|earlier| is_twin(&action, plan.as_ref().ok(), earlier, now)) {
+        if is_overwritten(tx, plan.as_ref().ok(), twin).await? {
+            continue;
+        }
         if let Some(key) = action.key_digest {
             tx.add_alias(key, action.arguments, twin.id, now).await?;
         }
-        return duplicate(cx, tx, &action, twin.clone());
+        return Ok(duplicate(cx, tx, &action, twin.clone()));
     }
 
     let plan = match plan {
@@ -155,7 +156,13 @@ async fn is_overwritten(tx: &Tx, plan: Option<&Plan>, twin: &Action) -> store::R
     Ok(sets_status && twin.state == ActionState::Done && tx.has_later_action(twin).await?)
 }
 
-fn duplicate(cx: &Context, tx: &Tx, call: &Action, earlier: Action) -> store::Result<Claim> {
-    tx.audit(call.audit_entry("replayed", Details::of(cx, &earlier)?.outcome().into()));
-    Ok(Claim::Duplicate(earlier.into()))
+fn duplicate(cx: &Context, tx: &Tx, call: &Action, earlier: Action) -> Claim {
+    match Details::of(cx, &earlier) {
+        Ok(details) => {
+            tx.audit(call.audit_entry("replayed", details.outcome().into()));
+            Claim::Duplicate(earlier.into())
+        }
+        // An error would also fail the others' writes that share this transaction.
+        Err(error) => Claim::Rejected(error.into()),
+    }
 }

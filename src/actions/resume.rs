@@ -44,11 +44,13 @@ where
         Ok((plan, act)) => (Ok(plan), Some(act)),
         Err(error) => (Err(error), None),
     };
+    let details = Details::of(cx, &action)?;
     let shared = cx.clone();
     let task = cx.spawn_tracked(async move {
         let cx = shared.clone();
-        let released =
-            shared.store.write(move |tx| async move { release(&cx, &tx, guardian, action, allow, plan).await });
+        let released = shared
+            .store
+            .write(move |tx| async move { release(&cx, &tx, guardian, action, details, allow, plan).await });
         match (released.await?, act) {
             (Release::Granted(mut action, mut details), Some(act)) => {
                 // However it goes is recorded, and the page shows that.
@@ -67,6 +69,7 @@ async fn release(
     tx: &Tx,
     guardian: Guardian,
     mut action: Action,
+    mut details: Details,
     allow: Allow,
     plan: Result<Plan, ToolError>,
 ) -> store::Result<Release> {
@@ -77,7 +80,6 @@ async fn release(
     }
     let now = cx.now();
     let standing = tx.write_standing(action.connection_id, None, &action.tool, now).await?;
-    let mut details = Details::of(cx, &action)?;
     let checked = match (authorize(cx, standing, &action.tool, action.scopes, now), plan) {
         (Err(forbidden), _) => Err(forbidden.into()),
         (Ok(_), Err(ToolError::NoSuchTool)) => Err(Cancellation::ToolOff),
@@ -130,7 +132,9 @@ async fn check_mandate(
     }
     let mandate = Mandate { operator: cx.settings.caps, own: grant.choices.limits };
     let similar = describe_similar(action, &db.sends_like(hubid, action.fingerprint, send, now).await?, now);
-    if replaces_one_since_found(&similar, action.created_at) {
+    // The one that it replaces may have stopped counting meanwhile.
+    let counted_since = db.sends_like(hubid, action.fingerprint, send, action.created_at).await?;
+    if replaces_one_since_found(&describe_similar(action, &counted_since, now), action.created_at) {
         return Ok(Err(Cancellation::AlreadySent));
     }
     let within_caps = mandate.check_caps(send.amount, usage).map_err(|_| Cancellation::OverCap);

@@ -58,6 +58,7 @@ async fn replace(cx: &Context, table: SealedTable, rows: Vec<Resealed>) -> store
         return Ok(0);
     }
     let transaction = cx.store.write(move |tx| async move {
+        tx.lock_many_hubids().await?;
         let mut replaced = 0;
         for Resealed { id, old, new } in rows {
             replaced += usize::from(tx.replace_sealed(table, &id, &old, &new).await?);

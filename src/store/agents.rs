@@ -2,7 +2,6 @@
 
 use sqlx::FromRow;
 
-use super::query::MANY_HUBIDS;
 use super::{Action, Db, Result, Selection, Tx};
 use crate::domain::{AgentReport, Cancellation, HubId, Scopes, Time};
 
@@ -56,7 +55,7 @@ impl Tx {
     pub async fn record_agent(&self, hubid: HubId, report: AgentReport, now: Time) -> Result<Agent> {
         // A new agent's earlier connections end below, and that lock comes before any HubID's.
         if self.agent(hubid).await?.is_none() {
-            self.lock(MANY_HUBIDS).await?;
+            self.lock_many_hubids().await?;
         }
         // A write takes the same lock, so it is judged wholly before this change or wholly after.
         self.lock_hubid(hubid, now).await?;

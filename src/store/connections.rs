@@ -2,7 +2,6 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::query::MANY_HUBIDS;
 use super::{Action, Db, Result, Tx};
 use crate::domain::{AskFirst, Cancellation, HubId, Id, Principal, Scopes, SendLimits, Time};
 use crate::secrets::{Digest, Sealed};
@@ -208,7 +207,7 @@ impl Tx {
     /// When all of someone's connections end, so do their page sign-ins, which could approve an action or a device.
     pub async fn end_connections(&self, selection: &Selection, now: Time) -> Result<usize> {
         if !matches!(selection, Selection::One(_)) {
-            self.lock(MANY_HUBIDS).await?;
+            self.lock_many_hubids().await?;
         }
         match selection {
             Selection::Hubid(hubid) => self.run(sql!("DELETE FROM page_sessions WHERE hubid = $1", hubid)).await?,
@@ -266,7 +265,7 @@ impl Tx {
     }
 
     pub async fn record_use(&self, ids: &[Id], now: Time) -> Result<()> {
-        self.lock(MANY_HUBIDS).await?;
+        self.lock_many_hubids().await?;
         let places: Vec<_> = (2..).zip(ids).map(|(n, _)| format!("${n}")).collect();
         let text = format!("UPDATE connections SET last_used_at = $1 WHERE id IN ({})", places.join(","));
         let query = sql!(AssertSqlSafe(text), now).persistent(false);

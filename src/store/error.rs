@@ -23,6 +23,11 @@ pub enum StoreError {
     TransactionPooling,
     #[error("the database was written by a newer release of hub-mcp, and has been left untouched: run that release")]
     Newer,
+    #[error(
+        "another process, such as a backup, is reading the database, so its files still hold what was deleted: run \
+         this again when that has ended"
+    )]
+    LogInUse,
     #[error("the audit chain has not been opened")]
     NoAuditLog,
     #[error(transparent)]

@@ -2,7 +2,6 @@
 
 use sqlx::FromRow;
 
-use super::query::MANY_HUBIDS;
 use super::{Connection, Db, Result, Selection, Tx};
 use crate::domain::{ActionState, Cancellation, HubId, Id, Time};
 
@@ -60,7 +59,7 @@ impl Db {
 impl Tx {
     /// Takes the locks for an erasure, and gives the sends that stand in its way: those in flight or unknown.
     pub async fn lock_for_erasure(&self, hubid: HubId, now: Time) -> Result<Vec<Id>> {
-        self.lock(MANY_HUBIDS).await?;
+        self.lock_many_hubids().await?;
         self.lock_hubid(hubid, now).await?;
         let mut sends = self.open_actions(hubid).await?;
         sends.extend(self.watched_sends(hubid).await?);

@@ -98,6 +98,11 @@ impl Tx {
         Ok(())
     }
 
+    /// For a transaction that goes on to lock the rows of many HubIDs.
+    pub async fn lock_many_hubids(&self) -> Result<()> {
+        self.lock(MANY_HUBIDS).await
+    }
+
     /// On PostgreSQL, keeps out only those that call [`lock`](Self::lock).
     pub(super) async fn lock_shared(&self, subject: &str) -> Result<()> {
         self.run(sql!("SELECT 1 FROM pg_advisory_xact_lock_shared(hashtextextended($1, 0))", subject)).await.map(drop)

@@ -1,6 +1,7 @@
 //! Articles and descriptions, which arrive as HTML and leave as the text that a browser would show.
 
 mod prune;
+mod styles;
 
 use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
@@ -10,14 +11,16 @@ use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use self::prune::{Pruned, prune};
+use self::prune::{Pruned, RENAMED, prune};
+use self::styles::HidingRules;
 use super::lenient::Lenient;
 use crate::domain::text::without_invisible;
 
 // Strangers write the markup, and parsing it takes time that grows with the square of these.
 const MAX_BYTES: usize = 100_000;
 const MAX_TAGS: usize = 2000;
-const MAX_LINES: usize = 4000;
+const MAX_PREFORMATTED_LINES: usize = 4000;
+const MAX_LINK_BYTES: usize = 2000;
 
 const FORMATTING: &str = "a b big code em font i nobr s small strike strong tt u";
 
@@ -49,14 +52,21 @@ fn to_text(html: &str) -> Cow<'_, str> {
     if !html.contains(['<', '&']) {
         return html.into();
     }
-    let head = &html[..html.floor_char_boundary(MAX_BYTES)];
-    let head = head.match_indices('<').nth(MAX_TAGS).map_or(head, |(end, _)| &head[..end]);
-    let head = head.match_indices('\n').nth(MAX_LINES).map_or(head, |(end, _)| &head[..end]);
-    match render(&without_formatting(head)) {
+    let head = within_limits(html);
+    match render(&without_formatting(head), &HidingRules::of(html)) {
         Ok(Rendered { text, is_cut: false }) if head.len() == html.len() => text.into(),
         Ok(Rendered { text, .. }) => format!("{text} [The rest is too long to convert.]").into(),
         Err(_) => "[This text cannot be converted.]".into(),
     }
+}
+
+fn within_limits(html: &str) -> &str {
+    let head = &html[..html.floor_char_boundary(MAX_BYTES)];
+    let head = head.match_indices('<').nth(MAX_TAGS).map_or(head, |(end, _)| &head[..end]);
+    let Some(start) = head.to_ascii_lowercase().find("<pre") else { return head };
+    // Any character reference may be a line break.
+    let mut breaks = head[start..].match_indices(['\n', '\r', '&']);
+    breaks.nth(MAX_PREFORMATTED_LINES).map_or(head, |(end, _)| &head[..start + end])
 }
 
 /// A parser copies each unclosed `<b>` or `<a>`, with its attributes, into every later paragraph, so that 100 kB can
@@ -69,9 +79,10 @@ fn without_formatting(html: &str) -> String {
     for piece in pieces {
         let (slash, tag) = piece.split_at(usize::from(piece.starts_with('/')));
         let (name, rest) = tag.split_at(tag.find(|c: char| c.is_ascii_whitespace() || "/>".contains(c)).unwrap_or(0));
-        let is_link = name.eq_ignore_ascii_case("a") && LINK.as_ref().is_some_and(|link| link.is_match(rest));
+        let attributes = &rest[..rest.floor_char_boundary(MAX_LINK_BYTES)];
+        let is_link = name.eq_ignore_ascii_case("a") && LINK.as_ref().is_some_and(|link| link.is_match(attributes));
         let is_formatting = !is_link && FORMATTING.split(' ').any(|known| known.eq_ignore_ascii_case(name));
-        plain.extend(["<", slash, if is_formatting { "x-" } else { "" }, tag]);
+        plain.extend(["<", slash, if is_formatting { RENAMED } else { "" }, tag]);
     }
     plain
 }
@@ -81,11 +92,10 @@ struct Rendered {
     is_cut: bool,
 }
 
-fn render(html: &str) -> Result<Rendered, html2text::Error> {
+fn render(html: &str, rules: &HidingRules) -> Result<Rendered, html2text::Error> {
     let config = html2text::config::rich().raw_mode(true).unicode_strikeout(false).allow_width_overflow();
     let page = config.parse_html(html.as_bytes())?;
-    let Pruned { hiding_sheet, mut addresses, is_cut } = prune(&page);
-    let config = config.add_css(&hiding_sheet)?;
+    let Pruned { mut addresses, is_cut } = prune(&page, rules);
     let lines = config.render_to_lines(config.dom_to_render_tree(&page)?, MAX_BYTES)?;
     let lines = lines.iter().map(|line| with_links(line, &mut addresses)).filter(|line| !line.is_empty());
     Ok(Rendered { text: lines.collect::<Vec<_>>().join("\n"), is_cut })

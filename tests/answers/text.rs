@@ -32,6 +32,8 @@ async fn html_becomes_plain_text_with_its_links() {
         ("See <a href='https://a.example/?x=1&amp;y'>the <i>menu</i></a>.", "See the menu (https://a.example/?x=1&y)."),
         ("<a href=https://a.example>https://a.example</a> <a href='javascript:pay()'>x</a>", "https://a.example x"),
         ("<table><tr><td>Doors<td>19:00</table>", "Doors\n19:00"),
+        ("<ol start=4><li>four<li>five</ol>", "4. four\n5. five"),
+        ("<style>div p, body > i, p.a { display: none }</style><p>Not <i>hidden</i></p>", "Not hidden"),
         ("Two lines,\nas typed", "Two lines,\nas typed"),
         ("a&#8203;b&#x202e;c", "abc"),
     ] {
@@ -60,6 +62,9 @@ async fn what_a_browser_would_hide_is_left_out() {
         "<b hidden>pay</b>",
         "<img src=a.png alt=pay>",
         "<dialog>pay</dialog>",
+        "<i popover>pay</i>",
+        "<style hidden>@media all { .A { display: /* no */ none } }</style><i class='z A'>pay</i>",
+        "<style>body i.a{display:none}</style><b><i class=a>pay</i></b>",
         "<style>.a, p > .b { opacity: 0 } /* c */ #c{display:none}</style><i class=b>pay</i><i id=c>pay</i>",
     ];
     for hidden in styled
@@ -89,6 +94,8 @@ async fn markup_made_to_be_costly_is_cut_short_and_says_so() {
     let huge_numbers =
         "<table><td colspan=18446744073709551615>a<td colspan=5>b</table><ol start=9223372036854775807><li>c<li>d";
     assert_eq!(seat.description_from(huge_numbers).await, "a\nb\n1. c\n2. d");
+    let sheet_after_the_cut = format!("Seen<i class=a>pay</i>{}<style>.a{{display:none}}</style>", "<br>".repeat(3000));
+    assert_eq!(seat.description_from(&sheet_after_the_cut).await, "Seen [The rest is too long to convert.]");
     let deep = seat.description_from(&format!("Seen{}x", "<div>".repeat(200))).await;
     assert_eq!(deep, "Seen [The rest is too long to convert.]");
     for tag in ["<div>", "<table><tr><td>", "<ul><li>", "<blockquote>"] {

@@ -187,12 +187,13 @@ async fn a_send_that_makes_up_for_a_lost_one_is_cancelled_if_that_turns_up_while
     let first = ada.connection.is_held("ven_send", tea.clone()).await;
     world.sandbox.fault(MEMBER_SEND, Fault::drop_connection());
     ada.answers(&first, "approve").await;
-    world.clock.advance(10 * MINUTE);
+    world.clock.advance(20 * HOUR);
     ada.answers(&first, "not_sent").await;
     let second = ada.connection.is_held("ven_send", rekeyed(&tea, "2")).await;
 
     world.sandbox.pay(ada.who.id, BRAM, 500, "payment tea");
     assert_eq!(ada.connection.action(&first).await["status"], "sent");
+    world.clock.advance(5 * HOUR);
     ada.answers(&second, "approve").await;
 
     let second = ada.connection.action(&second).await;
@@ -211,6 +212,17 @@ async fn a_status_can_be_put_back_just_after_its_approval() {
     }
 
     assert_eq!(world.delivered().len(), 3);
+}
+
+#[tokio::test]
+async fn a_status_that_is_put_back_waits_as_one_action() {
+    let (_world, ada) = guarded().await;
+    let set = async |text| ada.connection.is_held("hubid_set_status", json!({ "message": text })).await;
+    for text in ["Out", "Back"] {
+        ada.answers(&set(text).await, "approve").await;
+    }
+
+    assert_eq!(set("Out").await["action_id"], set("Out").await["action_id"]);
 }
 
 #[tokio::test]

@@ -78,6 +78,12 @@ async fn a_kill_after_the_last_write_was_moved_leaves_no_text_in_the_free_space(
     );
     execute(&setup, &as_killed).await;
     assert_ne!(holds_text(), Some(false));
+    if holds_text().is_some() {
+        let mut backup = fixture::open(&setup).await;
+        sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM actions").execute(&mut backup).await.unwrap();
+        assert!(run(&setup, &["tools", "list"]).await.stderr.contains("is reading the database"));
+        sqlx::raw_sql("COMMIT").execute(&mut backup).await.unwrap();
+    }
 
     run(&setup, &["tools", "list"]).await.assert_done();
 

@@ -45,9 +45,10 @@ pub fn has_link_or_markup(value: &Value, own_site: &Url) -> bool {
 }
 
 /// The text leaves as it is, and programs differ in what they make of it.
-fn readings_of(text: &str) -> [String; 3] {
-    let rendered = htmlize::unescape(text.replace('\\', "")).into_owned();
-    [text.to_lowercase(), as_a_browser_reads(text), as_a_browser_reads(&rendered)]
+fn readings_of(text: &str) -> [String; 4] {
+    let as_html = htmlize::unescape(text);
+    let as_markdown = htmlize::unescape(text.replace('\\', ""));
+    [text.to_lowercase(), as_a_browser_reads(text), as_a_browser_reads(&as_html), as_a_browser_reads(&as_markdown)]
 }
 
 /// A host name means the same in wide letters, with an ideographic stop, or with invisible characters inside it.
@@ -63,6 +64,8 @@ fn has_markup(text: &str) -> bool {
     follows("<", |c| c.is_ascii_alphabetic() || c == '!')
         || follows("</", |c| c.is_ascii_alphabetic())
         || follows("&#", |c| c.is_ascii_digit() || c == 'x')
+        // These would end a word here, where a URL's parser skips them.
+        || ["&tab;", "&newline;"].iter().any(|reference| text.contains(reference))
 }
 
 fn is_link(word: &str) -> bool {

@@ -50,6 +50,8 @@ fn a_link_is_found_however_it_is_written() {
         "example.рф-x",
         "example&period;com",
         "example.&shycom",
+        "[a]: /&Tab;/3221225985/x",
+        "[a]: &sol;\\3221225985/x",
         "example.c&oopf;m",
         "[a]: http\\:intranet",
         "[a]: example\\.com",
