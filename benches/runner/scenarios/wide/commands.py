@@ -18,7 +18,6 @@ WITHOUT_ARGUMENTS = (
     "clients list",
     "grants list",
     "actions list",
-    "database restored",
     "audit export",
     "audit verify",
     "tools list",
@@ -50,8 +49,9 @@ def operate(tour: Tour) -> None:
     database.execute(tour.server.environment["DATABASE_URL"], doubt)
     tour.command("sends list --unknown")
     tour.command("sends settle", send, "--sent")
-    tour.command("tools disable", "zeke_list_knowledge")
-    tour.command("tools enable", "zeke_list_knowledge")
+    tour.command("tools disable", "ven_send")
+    tour.command("database restored")
+    tour.command("tools enable", "ven_send")
     tour.command("grants revoke", "--hubid", str(AGENT))
     tour.command("members export", "--hubid", str(MEMBER))
     tour.command("members erase", "--hubid", str(MEMBER))
