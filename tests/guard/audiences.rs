@@ -150,6 +150,12 @@ async fn an_address_is_the_one_user_who_has_it_and_leaves_as_their_id() {
         ada.asks(&to(address, address)).await;
     }
     ada.send(&to(&world.ada.email.to_uppercase(), "own")).await.assert_error("the caller's own address");
+    for nobody in [json!({ "total": 0 }), json!({ "items": null })] {
+        world.sandbox.fault("GET /users/search", success(nobody));
+        ada.send(&to(&world.ada.email, "own")).await.assert_error("the caller's own address");
+    }
+    let own_id = json!({ "user_id": ADA, "message": "Hello" });
+    ada.connection.call("hubid_send_friend_request", own_id).await.assert_error("the caller's own id");
     let both = json!({ "user_id": BRAM, "email": "a@b.example", "message": "Hello" });
     ada.connection.call("hubid_send_friend_request", both).await.assert_error("exactly one");
     assert_eq!(world.moved().len(), 2);
@@ -198,6 +204,25 @@ async fn a_reply_waits_for_anyone_whom_any_page_of_the_thread_names() {
     world.sandbox.fault(THREAD, first_page());
     world.sandbox.fault(THREAD, page(json!([{ "participants": { "total": 2, "items": [ADA, BRAM] } }])));
     ada.connection.goes("messages_reply", reply(71)).await;
+}
+
+#[tokio::test]
+async fn the_guardian_is_shown_a_threads_subject_and_the_first_name_given_for_each_person() {
+    let (world, ada) = guarded().await;
+    let participants = json!({ "0": 901, "2": { "id": 0 } });
+    let sender = |name| json!({ "id": 901, "first": name, "last": "Reed" });
+    let items = json!([
+        { "subject": "Moorings", "participants": participants },
+        { "sender": sender("Una") },
+        { "sender": sender("Another") },
+    ]);
+    world.sandbox.fault(THREAD, success(json!({ "total": 3, "items": items })));
+
+    let held = ada.connection.is_held("messages_reply", reply(71)).await;
+
+    assert_eq!(held["summary"], "Reply in conversation 71 to Una Reed (HubID 901), someone with no HubID");
+    let page = world.site.browser().open(held["approval_url"].as_str().unwrap(), &world.ada).await;
+    assert!(page.text.contains("Moorings"));
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{BRAM, CLEO, DOV, guarded, message};
 use crate::money::payer::{MEMBER_SEND, payment, rekeyed, with};
-use crate::support::{DAY, HOUR, MINUTE};
+use crate::support::{DAY, Form, HOUR, MINUTE};
 use crate::tools::seat::success;
 
 #[tokio::test]
@@ -251,6 +251,31 @@ async fn the_end_of_a_connection_cancels_what_waits_with_an_audit_record() {
     assert_eq!(revoked.assert_done().stdout.matches(r#""outcome":"cancelled""#).count(), 2);
     assert_eq!(world.count("actions WHERE state = 'cancelled'").await, 2);
     world.command(&["audit", "verify"]).await.assert_done();
+}
+
+#[tokio::test]
+async fn what_waits_is_cancelled_once_its_connection_has_run_out() {
+    let (world, ada) = guarded().await;
+    ada.connection.is_held("messages_send", message(&[DOV], "One")).await;
+    world.sql("UPDATE connections SET idle_expires_at = 1").await;
+
+    world.server.run_jobs().await;
+
+    assert_eq!(world.audited().await, ["awaiting_member", "cancelled"]);
+}
+
+#[tokio::test]
+async fn only_a_send_can_be_called_not_sent() {
+    let (world, ada) = guarded().await;
+    let held = ada.connection.is_held("messages_send", message(&[BRAM], "Noon?")).await;
+    world.sandbox.fault("POST /messages/thread", Fault::drop_connection());
+    ada.answers(&held, "approve").await;
+    world.clock.advance(HOUR);
+
+    let page = format!("/approvals/{}", held["action_id"].as_str().unwrap());
+    ada.submits("/activity", "/sign-out", |form| Form { action: page, ..form.set("decision", "not_sent") }).await;
+
+    assert_eq!(ada.connection.action(&held).await["status"], "unknown");
 }
 
 #[tokio::test]

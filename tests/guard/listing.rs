@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{BRAM, guarded, message};
 use crate::money::payer::payment;
-use crate::support::Connection;
+use crate::support::{Connection, DAY};
 
 async fn list(connection: &Connection, arguments: Value) -> Value {
     connection.call("actions_list", arguments).await.assert_ok()
@@ -102,4 +102,14 @@ async fn cancelling_frees_the_amount_is_final_and_applies_only_to_what_waits() {
         (json!(500), ["awaiting_member", "cancelled", "replayed"].map(String::from).into())
     );
     cancel(&app.goes("hubs_attend_event", json!({ "event_id": 43 })).await).await.assert_error("it is done");
+}
+
+#[tokio::test]
+async fn an_action_is_listed_as_expired_before_any_job_has_found_that() {
+    let (world, ada) = guarded().await;
+    ada.connection.is_held("messages_send", message(&[BRAM], "Noon?")).await;
+
+    world.clock.advance(DAY);
+
+    assert_eq!(statuses(&ada.connection, json!({ "status": "expired" })).await, ["expired"]);
 }

@@ -74,6 +74,12 @@ async fn a_write_heeds_a_change_that_its_replica_has_not_heard_of() {
 }
 
 #[tokio::test]
+async fn a_tool_that_the_settings_switch_off_stops_no_other() {
+    let world = World::lasting(&[("DISABLED_TOOLS", "ven_request")]).await;
+    world.member().await.pays(&payment(5, "tea")).await;
+}
+
+#[tokio::test]
 async fn a_hubids_connections_share_three_times_the_limit_and_one_that_is_refused_uses_no_more_than_its_own() {
     let (world, ada) = start().await;
     let mut connections = Vec::new();

@@ -124,3 +124,18 @@ async fn a_success_with_no_data_is_sent_and_shows_no_email_but_the_callers_own()
     let receipt = ada.pays(&with(&payment(4, "4"), json!({ "to_user_id": null, "to_email": email }))).await;
     assert_eq!((&receipt["to"], &receipt["email"]), (&json!(BRAM), &json!(email)));
 }
+
+#[tokio::test]
+async fn a_bare_reply_that_names_a_transfer_is_sent_and_says_who_an_address_turned_out_to_be() {
+    let world = World::lasting(&[]).await;
+    let ada = world.member().await;
+    for (amount, (reply, to)) in (1..).zip([
+        (json!({ "amount": 99, "to": 7 }), json!(7)),
+        (json!({ "balance": 10, "to": 0 }), json!(null)),
+        (json!({ "transaction_id": 88, "status": "ok" }), json!(null)),
+    ]) {
+        world.sandbox.fault(MEMBER_SEND, Fault::reply(200, reply));
+        let by_email = json!({ "to_user_id": null, "to_email": "new@elsewhere.example" });
+        assert_eq!(ada.pays(&with(&payment(amount, &amount.to_string()), by_email)).await["to"], to);
+    }
+}

@@ -145,3 +145,16 @@ fn a_send_replaces_only_its_twin_that_had_ended_before_it_was_asked_for_and_was_
         assert!(!replaces_one_since_found(&[other], asked_at), "{other:?}");
     }
 }
+
+#[test]
+fn each_violation_has_its_own_next_step() {
+    let (id, at, cap) = (Id::generate(), START, ven(1));
+    for (violation, words) in [
+        (MandateViolation::PerSend { cap, left: cap }, "Do not split"),
+        (MandateViolation::Per24h { cap, left: cap }, "Tell the user"),
+        (MandateViolation::AfterUnknown { id, at }, "actions_list"),
+        (MandateViolation::Repeat { id, at, status: "sent" }, "repeat: true"),
+    ] {
+        assert!(violation.advice().contains(words), "{violation}");
+    }
+}
