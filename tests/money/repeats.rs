@@ -74,3 +74,19 @@ async fn an_unknown_send_bars_its_amount_to_its_recipient_for_24_hours_whatever_
     ada.send(&tea).await.assert_error(UNKNOWN);
     assert_eq!(world.moved(), [500, 600, 500]);
 }
+
+#[tokio::test]
+async fn an_address_that_is_nobodys_is_one_recipient_in_any_letter_case() {
+    let world = World::lasting(&[]).await;
+    let ada = world.member().await;
+    let to =
+        |address: &str| rekeyed(&with(&payment(5, "tea"), json!({ "to_user_id": null, "to_email": address })), address);
+    world.sandbox.fault(MEMBER_SEND, Fault::reply(200, json!({ "amount": 5 })).always());
+
+    ada.pays(&to("one@elsewhere.example")).await;
+    ada.send(&to("ONE@elsewhere.example")).await.assert_error("already made");
+    ada.pays(&to("two@elsewhere.example")).await;
+
+    let addresses: Vec<_> = world.sandbox.requests(MEMBER_SEND).iter().map(|it| it.json["email"].clone()).collect();
+    assert_eq!(addresses, ["one@elsewhere.example", "two@elsewhere.example"]);
+}
