@@ -40,17 +40,18 @@ impl Context {
         clock: Clock,
         audit: impl Write + Send + 'static,
     ) -> anyhow::Result<Arc<Self>> {
-        let database = Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
+        let database = database_of(&settings)?;
         if let Some(file) = database.missing_file() {
             Database::create_file(file).with_context(|| format!("DATABASE_URL: cannot create {}", file.display()))?;
             tracing::info!(file = ?file, "created a new database");
         }
         let store = Store::new(database.clone());
-        if database.schema().await.context(CANNOT_OPEN)? == Schema::Older {
+        let schema = database.schema().await.context(CANNOT_OPEN)?;
+        if schema == Schema::Older {
             // With the wrong key, neither this release nor the one before could use a migrated database.
             open_digest_root(&store, &settings.keyring).await?;
         }
-        database.migrate().await.context(CANNOT_OPEN)?;
+        database.migrate(schema).await.context(CANNOT_OPEN)?;
         let root = open_or_create_digest_root(&store, &settings.keyring).await?;
         let metrics = Arc::new(Metrics::new(settings.metrics_address.is_some()));
         let (output, audit_flush) = logs::queued(audit);
@@ -92,6 +93,10 @@ impl Context {
         self.store.close().await;
         drop(self.audit_flush.lock().map(|mut guard| guard.take()));
     }
+}
+
+pub fn database_of(settings: &Settings) -> anyhow::Result<Database> {
+    Database::at(&settings.database_url).context("DATABASE_URL is not usable")
 }
 
 /// Fails if the keyring is not the one that the database was written with. It works on every schema.

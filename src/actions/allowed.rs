@@ -50,13 +50,8 @@ pub async fn list(cx: &Context, hubid: HubId) -> store::Result<Vec<Listed>> {
     Ok(list)
 }
 
-/// Makes the edits together, and gives how many of them took effect.
-pub async fn edit(
-    cx: &Arc<Context>,
-    guardian: Guardian,
-    hubid: HubId,
-    edits: Vec<Edit>,
-) -> Result<usize, DecisionError> {
+/// Makes the edits together.
+pub async fn edit(cx: &Arc<Context>, guardian: Guardian, hubid: HubId, edits: Vec<Edit>) -> Result<(), DecisionError> {
     let shared = cx.clone();
     let edited = cx.store.write(move |tx| async move {
         tx.lock_hubid(hubid, shared.now()).await?;
@@ -69,22 +64,20 @@ pub async fn edit(
 }
 
 /// The caller holds the HubID's lock, and has checked its guardian.
-pub(super) async fn apply(cx: &Context, tx: &Tx, hubid: HubId, edits: Vec<Edit>) -> store::Result<usize> {
-    let mut applied = 0;
+pub(super) async fn apply(cx: &Context, tx: &Tx, hubid: HubId, edits: Vec<Edit>) -> store::Result<()> {
     for edit in edits {
-        applied += usize::from(match edit {
+        match edit {
             Edit::Add { subject, name, per_24h } => {
                 let name =
                     name.map(|name| cx.settings.keyring.seal(&AllowedEntry::id_of(hubid, subject), &name.into()));
                 let per_24h = per_24h.filter(|_| matches!(subject, Subject::Person(_)));
                 tx.allow(hubid, subject, name, per_24h, cx.now()).await?;
-                true
             }
             Edit::SetAmount { person, per_24h } => tx.set_allowance(hubid, person, per_24h).await?,
             Edit::Remove(subject) => tx.disallow(hubid, subject).await?,
-        });
+        }
     }
-    Ok(applied)
+    Ok(())
 }
 
 pub(super) fn name_in(cx: &Context, entry: &AllowedEntry) -> Option<String> {

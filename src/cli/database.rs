@@ -5,6 +5,7 @@ use super::{Invocation, output};
 use crate::actions::SEND_TOOL;
 use crate::admin::{restore, switches};
 use crate::config::parse_database_url;
+use crate::context::database_of;
 use crate::store;
 
 const TO_DO: [&str; 4] = [
@@ -59,7 +60,7 @@ async fn copy(invocation: &Invocation, to: &str) -> anyhow::Result<()> {
     // Not by clap, whose error would quote the password.
     let to = parse_database_url(to).map_err(|rule| anyhow!("--to {rule}"))?;
     let target = store::Database::at(&to).context("--to is not usable")?;
-    let source = store::Database::at(&invocation.settings()?.database_url).context("DATABASE_URL is not usable")?;
+    let source = database_of(&invocation.settings()?)?;
     ensure!(source.file().is_some(), "DATABASE_URL must be SQLite: copy a PostgreSQL database with pg_dump");
     ensure!(target.file().is_none(), "--to must be a PostgreSQL database");
 

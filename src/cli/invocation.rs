@@ -9,10 +9,10 @@ use anyhow::{Context as _, bail, ensure};
 use super::output::Output;
 use crate::actions::adopt_legacy_writes;
 use crate::config::{Settings, SettingsError, Sources};
-use crate::context::Context;
+use crate::context::{Context, database_of};
 use crate::domain::Clock;
 use crate::secrets::Secret;
-use crate::store::{Database, Schema};
+use crate::store::Schema;
 use crate::telemetry::logs;
 use crate::tools::Registry;
 
@@ -90,10 +90,6 @@ impl Invocation {
             cx.close().await;
         }
     }
-}
-
-fn database_of(settings: &Settings) -> anyhow::Result<Database> {
-    Database::at(&settings.database_url).context("DATABASE_URL is not usable")
 }
 
 pub fn read_agent_key(file: &Path) -> anyhow::Result<Secret> {

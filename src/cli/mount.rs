@@ -7,11 +7,9 @@ use crate::config::Settings;
 pub fn check_mount(settings: &Settings) -> anyhow::Result<()> {
     use std::os::unix::fs::MetadataExt;
 
-    use anyhow::Context as _;
+    use crate::context::database_of;
 
-    use crate::store::Database;
-
-    let database = Database::at(&settings.database_url).context("DATABASE_URL is not usable")?;
+    let database = database_of(settings)?;
     let Some(file) = database.file().filter(|_| settings.require_database_mount) else { return Ok(()) };
     let file = std::path::absolute(file)?;
     let folder = file.parent().unwrap_or(&file);

@@ -94,15 +94,14 @@ impl Tx {
         .map(drop)
     }
 
-    /// False if the person is not on the list.
-    pub async fn set_allowance(&self, hubid: HubId, person: HubId, per_24h: Ven) -> Result<bool> {
+    /// Does nothing if the person is not on the list.
+    pub async fn set_allowance(&self, hubid: HubId, person: HubId, per_24h: Ven) -> Result<()> {
         let id = AllowedEntry::id_of(hubid, Subject::Person(person));
-        Ok(self.run(sql!("UPDATE allowed SET per_24h = $1 WHERE id = $2", per_24h, id)).await? == 1)
+        self.run(sql!("UPDATE allowed SET per_24h = $1 WHERE id = $2", per_24h, id)).await.map(drop)
     }
 
-    /// False if it was not on the list.
-    pub async fn disallow(&self, hubid: HubId, subject: Subject) -> Result<bool> {
-        Ok(self.run(sql!("DELETE FROM allowed WHERE id = $1", AllowedEntry::id_of(hubid, subject))).await? == 1)
+    pub async fn disallow(&self, hubid: HubId, subject: Subject) -> Result<()> {
+        self.run(sql!("DELETE FROM allowed WHERE id = $1", AllowedEntry::id_of(hubid, subject))).await.map(drop)
     }
 
     pub async fn empty_allowed_list(&self, hubid: HubId) -> Result<u64> {

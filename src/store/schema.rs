@@ -41,10 +41,9 @@ impl Database {
         })
     }
 
-    /// Brings the tables up to date, in one transaction. Processes that start together take turns. If there is nothing
-    /// to do it takes no lock, so a command does not wait for a busy server.
-    pub async fn migrate(&self) -> Result<()> {
-        let schema = self.schema().await?;
+    /// Brings the tables up to date from the `schema` that they were found in, in one transaction. Processes that start
+    /// together take turns. If there is nothing to do it takes no lock, so a command does not wait for a busy server.
+    pub async fn migrate(&self, schema: Schema) -> Result<()> {
         if schema == Schema::Newer {
             return Err(StoreError::Newer);
         }

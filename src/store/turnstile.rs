@@ -56,7 +56,7 @@ mod tests {
         let file = folder.path().join("test.db");
         Database::create_file(&file).unwrap();
         let database = Database::at(&Database::url_of_file(&file).into()).unwrap();
-        database.migrate().await.unwrap();
+        database.migrate(database.schema().await.unwrap()).await.unwrap();
         let [server, command] = [database.clone(), database].map(Store::new);
         let write = async |store: &Store, length| {
             let pause = move |_| async move {

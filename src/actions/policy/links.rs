@@ -45,10 +45,16 @@ pub fn has_link_or_markup(value: &Value, own_site: &Url) -> bool {
 }
 
 /// The text leaves as it is, and programs differ in what they make of it.
-fn readings_of(text: &str) -> [String; 4] {
+fn readings_of(text: &str) -> Vec<String> {
     let as_html = htmlize::unescape(text);
     let as_markdown = htmlize::unescape(text.replace('\\', ""));
-    [text.to_lowercase(), as_a_browser_reads(text), as_a_browser_reads(&as_html), as_a_browser_reads(&as_markdown)]
+    // Most texts read the same every way.
+    let mut decoded = vec![text, &as_html, &as_markdown];
+    decoded.dedup();
+    let mut readings = vec![text.to_lowercase()];
+    readings.extend(decoded.into_iter().map(as_a_browser_reads));
+    readings.dedup();
+    readings
 }
 
 /// A host name means the same in wide letters, with an ideographic stop, or with invisible characters inside it.
@@ -98,8 +104,7 @@ fn is_host(run: &str) -> bool {
     labels().zip(labels().skip(1)).filter(|(before, label)| !before.is_empty() && !label.is_empty()).any(
         |(before, label)| {
             let up_to = |is_end: fn(char) -> bool| label.split(is_end).next().unwrap_or_default();
-            let endings =
-                [up_to(|c| !c.is_ascii_alphanumeric()), up_to(|c| !c.is_alphanumeric()), up_to(|c| !c.is_ascii())];
+            let endings = [up_to(|c| !c.is_alphanumeric()), up_to(|c| !c.is_ascii())];
             let is_after_www = before.rsplit(|c: char| !c.is_alphanumeric()).next() == Some("www");
             is_after_www || endings.into_iter().any(|ending| ends_in_public_suffix(before, ending))
         },
