@@ -78,7 +78,9 @@ pub async fn decide(visit: &Visit) -> Page {
 }
 
 async fn find(visit: &Visit, viewer: &Viewer) -> Result<Shown, PageError> {
-    let id = visit.request.match_info().query("id").parse().map_err(|_| PageError::NotFound)?;
+    // A link in a chat may take the end of its sentence with it.
+    let id = visit.request.match_info().query("id").trim_end_matches(|c: char| c.is_ascii_punctuation());
+    let id = id.parse().map_err(|_| PageError::NotFound)?;
     Shown::open(visit, viewer.guardian()?.action(&visit.cx().store, id).await?)
 }
 

@@ -1,6 +1,7 @@
 //! Adding to an allowed list, changing an amount on it, and removing from it.
 
 use super::form::{Draft, ListForm};
+use super::show::show_again;
 use crate::actions::allowed::{self, Edit, Listed};
 use crate::domain::{Subject, Ven};
 use crate::pages::notice::{ListChange, Notice, Unheeded};
@@ -18,7 +19,7 @@ pub async fn change(visit: &Visit) -> Page {
     let chosen: Vec<_> = list.iter().filter(|entry| subjects.contains(&entry.subject)).collect();
 
     let (edits, change): (Vec<_>, _) = match (visit.params.required("decision")?, allowance.amount()) {
-        ("add" | "save", Err(_)) => return visit.go_to(&form.target_showing(visit, &allowance)),
+        ("tick_all", _) | ("add" | "save", Err(_)) => return show_again(visit, &viewer, &form).await,
         _ if subjects.is_empty() => return visit.go_with(&form.target(), Notice::Unheeded(Unheeded::NothingTicked)),
         ("add", Ok(per_24h)) => {
             let candidates = form.candidates(visit, &viewer).await?;

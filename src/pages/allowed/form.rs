@@ -6,7 +6,6 @@ use std::time::Duration;
 use crate::domain::{HubId, Subject};
 use crate::pages::amount::{self, AmountField};
 use crate::pages::directory::Directory;
-use crate::pages::forms::Fields;
 use crate::pages::viewer::Viewer;
 use crate::pages::{PageError, Visit};
 use crate::upstream::hubid::hubs::Hub;
@@ -15,7 +14,7 @@ use crate::upstream::hubid::people::User;
 pub const PATH: &str = "/allowed";
 const PATIENCE: Duration = Duration::from_secs(4);
 /// Proxies refuse a redirect whose headers pass 4 KiB.
-const MAX_CARRIED_IDS: usize = 150;
+const MAX_TARGET_BYTES: usize = 2500;
 
 /// The viewer's own list, or with `agent`, that of an agent of theirs.
 pub struct ListForm {
@@ -66,24 +65,6 @@ impl ListForm {
     pub fn target(&self) -> String {
         self.agent.map_or(PATH.into(), |agent| format!("{PATH}?agent={agent}"))
     }
-
-    pub fn target_ticking_all(&self, visit: &Visit) -> String {
-        self.signed_target(visit, vec![("tick", "friends".into())])
-    }
-
-    /// The address that shows the posted form again.
-    pub fn target_showing(&self, visit: &Visit, allowance: &AmountField) -> String {
-        let posted = |name: &'static str| {
-            visit.params.all(name).map(move |value| (name, value.chars().take(20).collect::<String>()))
-        };
-        let ticks = posted("hub").chain(posted("person")).take(MAX_CARRIED_IDS);
-        self.signed_target(visit, posted("decision").take(1).chain(ticks).chain([allowance.field()]).collect())
-    }
-
-    fn signed_target(&self, visit: &Visit, mut fields: Fields) -> String {
-        fields.extend(self.agent.map(|agent| ("agent", agent.to_string())));
-        visit.signed_target(PATH, &fields)
-    }
 }
 
 impl Candidates {
@@ -105,6 +86,7 @@ impl Draft {
     pub fn sent(visit: &Visit) -> Result<Self, PageError> {
         let params = &visit.params;
         let ids = |name| params.all(name).filter_map(|id| id.parse::<i64>().ok()).filter(|id| *id > 0);
+        let decision = params.optional("decision")?;
         let status_line = params.optional("status_line")?.map(|_| Subject::StatusLine);
         Ok(Self {
             subjects: ids("person")
@@ -113,9 +95,17 @@ impl Draft {
                 .chain(status_line)
                 .collect(),
             allowance: Some(amount::allowance(&visit.cx().settings).sent(params)?),
-            ticks_all_friends: params.optional("tick")?.is_some(),
-            is_for_saving: params.optional("decision")? == Some("save"),
+            ticks_all_friends: decision == Some("tick_all"),
+            is_for_saving: decision == Some("save"),
         })
+    }
+
+    /// The address that shows the posted form again, unless it would be too long.
+    pub fn target(&self, visit: &Visit) -> Option<String> {
+        let posted = |name: &'static str| visit.params.all(name).map(move |value| (name, value.into()));
+        let fields = ["agent", "decision", "hub", "person"].into_iter().flat_map(posted);
+        let fields = fields.chain(self.allowance.as_ref().map(AmountField::field)).collect();
+        Some(visit.signed_target(PATH, &fields)).filter(|target| target.len() <= MAX_TARGET_BYTES)
     }
 
     pub fn is_ticked(&self, subject: Subject) -> bool {

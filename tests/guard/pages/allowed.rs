@@ -47,17 +47,23 @@ async fn hundreds_of_friends_are_added_at_once_but_no_link_can_tick_them() {
     let mut scene = Scene::start().await;
     scene.world.sandbox.grow(Large::default());
     let friends = scene.app.call("hubid_list_friends", json!({})).await.assert_ok()["total"].as_u64().unwrap();
-    assert!(adding(&scene.open("/allowed?tick=friends").await).values("person").is_empty());
+    assert!(adding(&scene.open("/allowed?decision=tick_all").await).values("person").is_empty());
 
-    let link = select(&scene.open("/allowed").await, "a[href*=tick]", "href").remove(0);
-    let page = scene.open(link.trim_end_matches("#add")).await;
+    let form = adding(&scene.open("/allowed").await).set("allow_per_24h", "2").set("decision", "tick_all");
+    let page = scene.browser.press(&form).await;
     let form = adding(&page);
+    assert_eq!(form.values("allow_per_24h"), ["2"]);
     let ticked = form.values("person").len();
     let to_check = select(&page, "label:has(.badge) [name=person]", "value");
     assert!(!to_check.is_empty() && ticked + to_check.len() == friends as usize, "{ticked} and {to_check:?}");
     assert!(to_check.iter().all(|id| !form.values("person").contains(&id.as_str())));
 
-    scene.browser.press(&form).await.assert_shows(&[&format!("{ticked} added")]);
+    let mistake = scene.browser.press(&form.clone().set("allow_per_24h", "lots")).await;
+    mistake.assert_page(400, "must be an amount");
+    let mended = adding(&mistake).set("allow_per_24h", "2");
+    assert_eq!(mended.values("person"), form.values("person"));
+
+    scene.browser.press(&mended).await.assert_shows(&[&format!("{ticked} added"), "Up to 2.00 Ven"]);
     assert_eq!(scene.world.count("allowed WHERE sealed IS NOT NULL").await, ticked as i64);
 }
 

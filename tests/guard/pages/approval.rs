@@ -191,3 +191,11 @@ async fn an_allow_that_comes_after_another_tab_approved_says_that_it_changed_not
 
     assert_eq!((scene.delivered(), scene.world.count("allowed").await), (1, 0));
 }
+
+#[tokio::test]
+async fn a_link_that_took_the_end_of_its_sentence_still_opens() {
+    let mut scene = Scene::start().await;
+    let url = scene.held("ven_send", payment(CLEO, 12.5, "Lunch")).await;
+
+    scene.open(&format!("{url}).")).await.assert_shows(&["12.50 Ven", "Lunch"]);
+}

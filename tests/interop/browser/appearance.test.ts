@@ -186,7 +186,7 @@ test("the guardian's pages with hundreds of rows", async (t) => {
   const app = await App.create(large, "Tide Planner");
   const tokens = await app.connect(page);
   await signInAt(page, `${large.url}/allowed`);
-  await page.getByRole("link", { name: "Tick all" }).first().click();
+  await button(page, "Tick all friends").click();
   await inspect(t, page, "allowed-many-friends", "Nobody yet");
   await app.held(tokens, "messages_reply", { thread_id: 81, content: "Count me in." });
   await page.goto(`${large.url}/approvals`);
@@ -194,7 +194,7 @@ test("the guardian's pages with hundreds of rows", async (t) => {
   await inspect(t, page, "approval-many-people", "Count me in.");
 
   await page.goto(`${large.url}/allowed`);
-  await page.getByRole("link", { name: "Tick all" }).first().click();
+  await button(page, "Tick all friends").click();
   await button(page, "Add what is ticked").first().click();
   await inspect(t, page, "allowed-many", "added to the list");
   for (let n = 0; n < 200; n++)

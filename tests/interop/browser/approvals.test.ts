@@ -112,7 +112,7 @@ for (const pageCache of [false, true]) {
     const server = await startDemo();
     const page = await newTab({ pageCache });
     await signInAt(page, `${server.url}/allowed`);
-    await page.getByRole("link", { name: "Tick all" }).click();
+    await button(page, "Tick all friends").click();
     await button(page, "Add what is ticked").click();
     await sees(page, "added to the list");
     const stale = await page.context().newPage();
