@@ -56,6 +56,11 @@ macro_rules! authorization_columns {
 }
 
 impl Db {
+    pub async fn authorization_by_code(&self, code: Digest) -> Result<Option<Authorization>> {
+        let select = concat!("SELECT ", authorization_columns!(), " FROM authorizations WHERE code = $1");
+        self.optional(sql!(select, code)).await
+    }
+
     pub async fn authorization(&self, id: Id) -> Result<Option<Authorization>> {
         self.optional(sql!(concat!("SELECT ", authorization_columns!(), " FROM authorizations WHERE id = $1"), id))
             .await

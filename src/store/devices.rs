@@ -55,6 +55,10 @@ macro_rules! device_columns {
 }
 
 impl Db {
+    pub async fn device(&self, digest: Digest) -> Result<Option<DeviceCode>> {
+        self.optional(sql!(concat!("SELECT ", device_columns!(), " FROM device_codes WHERE digest = $1"), digest)).await
+    }
+
     pub async fn device_by_user_code(&self, user_code: Digest) -> Result<Option<DeviceCode>> {
         let select = concat!("SELECT ", device_columns!(), " FROM device_codes WHERE user_code = $1");
         self.optional(sql!(select, user_code)).await

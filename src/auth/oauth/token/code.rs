@@ -11,7 +11,7 @@ use crate::store::{self, Authorization, Selection, Tx};
 
 pub struct Presented {
     client_id: String,
-    code: Digest,
+    pub code: Digest,
     challenge: String,
     redirect_uri: Option<String>,
 }

@@ -27,10 +27,12 @@ pub async fn exchange(post: Post) -> Result<HttpResponse, OAuthError> {
     let client_id = authenticate(&post, &form).await?.id;
     check_resource(&cx.settings, &form)?;
 
+    // Each grant is looked up first, so that made-up ones never queue among the writes.
     let store = &oauth.cx.store;
     let outcome = match grant {
         GrantType::AuthorizationCode => {
             let presented = code::Presented::read(client_id, &form)?;
+            store.authorization_by_code(presented.code).await?.ok_or(Denial::DeadCode)?;
             store.write(move |tx| async move { code::redeem(&cx, &tx, presented).await }).await
         }
         GrantType::RefreshToken => {
@@ -41,6 +43,7 @@ pub async fn exchange(post: Post) -> Result<HttpResponse, OAuthError> {
         }
         GrantType::DeviceCode => {
             let code = Digest::of(form.required("device_code")?);
+            store.device(code).await?.ok_or(Denial::DeadDeviceCode)?;
             store.write(move |tx| async move { device_code::poll(&cx, &tx, &client_id, code).await }).await
         }
     }?;
