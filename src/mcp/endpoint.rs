@@ -129,7 +129,7 @@ impl Endpoint {
         let mut steps = Vec::new();
         for (id, message) in messages.iter().filter_map(|message| Some((message.id?, message))) {
             match request::resolve(&self.gateway, head, caller, message, Version::Oldest) {
-                Err(error @ McpError::MissingScope(_)) => return Err(error),
+                Err(error @ McpError::MissingScope { .. }) => return Err(error),
                 request => steps.push((id, request)),
             }
         }

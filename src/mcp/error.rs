@@ -22,9 +22,9 @@ pub enum McpError {
     NoToken,
     #[error("the token is unknown, expired or revoked: refresh it, or sign in again")]
     DeadToken,
-    /// Holds the token's scopes and the tool's, since an older client asks for exactly the list that it is given.
-    #[error("the token lacks this tool's scope: connect again, and allow it")]
-    MissingScope(Scopes),
+    /// `wanted` is the token's scopes and the tool's, since an older client asks for exactly the list that it is given.
+    #[error("the token lacks this tool's scope: {remedy}")]
+    MissingScope { wanted: Scopes, remedy: &'static str },
     #[error(transparent)]
     Limited(#[from] Limited),
     #[error("only POST is served: there are no sessions, and no stream to listen on")]
@@ -95,7 +95,13 @@ impl From<AuthError> for McpError {
 impl McpError {
     pub fn missing_scope(caller: &Caller, tool: &RegisteredTool) -> Self {
         // One of the tool's scopes is enough, and the first asks for the least.
-        Self::MissingScope(caller.scopes.union(tool.about.scopes.iter().take(1).collect()))
+        let wanted = caller.scopes.union(tool.about.scopes.iter().take(1).collect());
+        let remedy = if caller.session.principal.is_agent() {
+            "the agent must have it at Mandala, where its owner can allow it, and must have been connected with it"
+        } else {
+            "connect again, and allow it"
+        };
+        Self::MissingScope { wanted, remedy }
     }
 
     fn status_and_form(&self) -> (StatusCode, Form) {
@@ -104,7 +110,7 @@ impl McpError {
         match self {
             NoToken => (StatusCode::UNAUTHORIZED, Named("unauthorized")),
             DeadToken => (StatusCode::UNAUTHORIZED, Named("invalid_token")),
-            MissingScope(_) => (StatusCode::FORBIDDEN, Named("insufficient_scope")),
+            MissingScope { .. } => (StatusCode::FORBIDDEN, Named("insufficient_scope")),
             Limited(_) => (StatusCode::TOO_MANY_REQUESTS, Named("rate_limited")),
             NotPost => (StatusCode::METHOD_NOT_ALLOWED, Named("invalid_request")),
             NotAcceptable => (StatusCode::NOT_ACCEPTABLE, Named("invalid_request")),
@@ -136,7 +142,7 @@ impl McpError {
         match self {
             Self::NoToken => challenge("", settings.default_scopes),
             Self::DeadToken => challenge(r#"error="invalid_token", "#, settings.default_scopes),
-            Self::MissingScope(wanted) => challenge(r#"error="insufficient_scope", "#, *wanted),
+            Self::MissingScope { wanted, .. } => challenge(r#"error="insufficient_scope", "#, *wanted),
             Self::Limited(limit) => Some((RETRY_AFTER, limit.seconds.to_string())),
             Self::Unavailable => Some((RETRY_AFTER, "1".into())),
             Self::NotPost => Some((ALLOW, "POST, OPTIONS".into())),

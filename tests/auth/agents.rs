@@ -95,7 +95,8 @@ async fn a_scope_that_mandala_gives_back_works_on_the_same_token_even_if_every_c
     let world = World::lasting(&[]).await;
     world.sandbox.deny_agent_scopes(world.pip.id, &["messages:send"]);
     let pip = world.site.connect(&world.pip).await.refreshed().await;
-    assert_eq!(message(&world, &pip).await.status, 403);
+    let refused = message(&world, &pip).await;
+    assert!(refused.status == 403 && refused.text.contains("at Mandala"), "{}", refused.text);
 
     world.sandbox.deny_agent_scopes(world.pip.id, &[]);
     world.wait(HOUR);
