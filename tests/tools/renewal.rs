@@ -61,8 +61,16 @@ async fn an_agents_key_is_exchanged_again_after_50_minutes() {
         eventually(async || seat.world.count(&renewed).await == 1).await;
         assert_eq!(seat.count(EXCHANGE), exchanges);
     }
+}
+
+#[tokio::test]
+async fn the_connection_ends_when_an_agents_key_is_revoked() {
+    let seat = Seat::start().await;
+    let pip = seat.connect("pip", "").await;
+    read(&pip).await.assert_ok();
 
     seat.sandbox.revoke(seat.sandbox.person("pip").unwrap().id);
+
     assert_challenged(read(&pip).await);
     assert!(!pip.is_live().await);
 }
