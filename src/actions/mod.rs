@@ -29,6 +29,7 @@ mod upgrade;
 pub use details::Details;
 pub use guardian::{DecisionError, Guardian};
 pub use intent::Intent;
+pub use naming::NAMING_PATIENCE;
 pub use perform::{CALLER_PATIENCE, Done, Granted, await_decision, perform};
 pub use plan::Plan;
 pub use policy::mandate::Mandate;

@@ -14,7 +14,7 @@ use crate::store::{Action, SealedTable};
 use crate::upstream::hubid::lookups;
 
 /// A name is a nicety, and the caller is waiting.
-const PATIENCE: Duration = Duration::from_millis(1500);
+pub const NAMING_PATIENCE: Duration = Duration::from_millis(1500);
 const MAX_FOR_A_HOLD: usize = 24;
 
 /// An action that was not held costs at most one request more. Most cost none, since the allowed list has the names.
@@ -24,7 +24,7 @@ pub async fn name_audience(auth: &Auth, session: &Arc<Session>, action: &Action,
     let unnamed = audience.subjects().filter(|subject| audience.name_of(*subject).is_none());
     let unnamed: Vec<_> = unnamed.take(budget).collect();
     let found = stream::iter(unnamed).map(|subject| name_of(auth, session, subject)).buffer_unordered(MAX_AT_ONCE);
-    let found: Vec<_> = found.take_until(tokio::time::sleep(PATIENCE)).collect().await;
+    let found: Vec<_> = found.take_until(tokio::time::sleep(NAMING_PATIENCE)).collect().await;
     let mut names: HashMap<_, _> = found.into_iter().flatten().collect();
     let Some(old) = action.sealed.clone().filter(|_| !names.is_empty()) else { return };
 

@@ -1,21 +1,35 @@
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
+use tokio::time::timeout;
 
+use crate::actions::NAMING_PATIENCE;
 use crate::auth::limits::{Limit, Limiter};
 use crate::auth::{Auth, Session};
 use crate::context::Context;
 use crate::domain::{Principal, Scope, Scopes, Time, ToolError};
 use crate::upstream::hubid::Request;
+use crate::upstream::hubid::lookups::Record;
 use crate::upstream::{Lenient, Market};
 
 /// What every call in this process shares.
 pub(super) struct Shared {
     pub auth: Arc<Auth>,
     pub limiter: Arc<Limiter>,
-    /// The tools that the settings leave on, each with its scopes.
-    pub served: Vec<(&'static str, Scopes)>,
+    /// The scopes of every tool, even one that the settings leave off.
+    pub scopes_by_tool: HashMap<&'static str, Scopes>,
+    /// The tools that the settings leave on.
+    pub served: HashSet<&'static str>,
+}
+
+/// Whether a caller could call a tool just now.
+#[derive(PartialEq)]
+pub(super) enum Access {
+    Open,
+    NotGranted,
+    SwitchedOff,
 }
 
 /// One call of a tool: who makes it, and the way to read HubID in their name.
@@ -62,11 +76,16 @@ impl Call {
         &self.shared.auth.cx
     }
 
-    /// Whether the caller could call another tool just now, so that a result which gathers the same data goes round
-    /// neither a scope nor a kill switch.
-    pub(super) fn offers(&self, tool: &str) -> bool {
-        let is_open = |(name, scopes): &(&str, Scopes)| *name == tool && !(*scopes & self.scopes).is_empty();
-        self.shared.served.iter().any(is_open) && !self.auth().kill_switches.is_off(tool)
+    /// A result that gathers another tool's data asks this, so that it goes round neither a scope nor a kill switch.
+    pub(super) fn access_to(&self, tool: &str) -> Access {
+        let Shared { scopes_by_tool, served, auth, .. } = &*self.shared;
+        if scopes_by_tool.get(tool).is_none_or(|scopes| (*scopes & self.scopes).is_empty()) {
+            Access::NotGranted
+        } else if !served.contains(tool) || auth.kill_switches.is_off(tool) {
+            Access::SwitchedOff
+        } else {
+            Access::Open
+        }
     }
 
     /// Counts one read against the connection's limit. The pipeline counts the first.
@@ -79,6 +98,11 @@ impl Call {
             return Err(ToolError::internal("a write was made as a read"));
         }
         self.cx().upstream.hubid.data(self.auth().credentials.ask(&self.session, &request).await?)
+    }
+
+    /// A look-up that only puts a name to a number for the guardian, so the write goes on without it.
+    pub(super) async fn read_if_quick(&self, request: Request<Record>) -> Option<Record> {
+        timeout(NAMING_PATIENCE, self.read(request)).await.ok()?.ok()
     }
 
     /// HubID's reply to a read has a shape that we do not know.

@@ -19,6 +19,7 @@ mod schema;
 mod spec;
 mod tool;
 
+use call::Access;
 pub use call::Call;
 pub use catalog::INSTRUCTIONS;
 use permit::Permit;

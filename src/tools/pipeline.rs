@@ -33,9 +33,12 @@ pub struct Gateway {
 
 impl Gateway {
     pub fn new(registry: Registry, auth: Arc<Auth>, limiter: Arc<Limiter>) -> Self {
-        let tools: Vec<_> = registry.into_entries().filter(|tool| tool.why_off(&auth.cx.settings).is_none()).collect();
-        let served = tools.iter().map(|tool| (tool.about.name, tool.about.scopes)).collect();
-        Self { tools, shared: Arc::new(Shared { auth: auth.clone(), limiter: limiter.clone(), served }), auth, limiter }
+        let mut tools: Vec<_> = registry.into_entries().collect();
+        let scopes_by_tool = tools.iter().map(|tool| (tool.about.name, tool.about.scopes)).collect();
+        tools.retain(|tool| tool.why_off(&auth.cx.settings).is_none());
+        let served = tools.iter().map(|tool| tool.about.name).collect();
+        let shared = Shared { auth: auth.clone(), limiter: limiter.clone(), scopes_by_tool, served };
+        Self { tools, shared: Arc::new(shared), auth, limiter }
     }
 
     pub fn list<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a RegisteredTool> {

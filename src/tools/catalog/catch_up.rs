@@ -11,7 +11,7 @@ use super::events::starting_on;
 use crate::domain::{DAY, HubId, Scope, Time, ToolError};
 use crate::tools::gather::{Bound, Coverage, Gap, Gaps, Gathered, Gatherer, Scan, Window};
 use crate::tools::results::{Room, Shown};
-use crate::tools::{About, Call, Card, Kind, Tool, Trial};
+use crate::tools::{About, Access, Call, Card, Kind, Tool, Trial};
 use crate::upstream::Record;
 use crate::upstream::hubid::hubs::{self, ALL_HUBS, Article, Event, Post};
 use crate::upstream::hubid::messages::{self, Alert, AlertFilter, Mailbox, Thread};
@@ -98,23 +98,17 @@ impl Tool for CatchUp {
         let gatherer = Gatherer::new(call);
         let source = Source { call, gatherer: &gatherer };
         let (threads, alerts, requests, transactions, events, from_hubs) = tokio::join!(
+            source.read("messages_list", Scan::of(|paging| messages::threads(Mailbox::Inbox, paging)).within(window)),
             source.read(
-                Scope::MessagesRead,
-                "messages_list",
-                Scan::of(|paging| messages::threads(Mailbox::Inbox, paging)).within(window)
-            ),
-            source.read(
-                Scope::MessagesRead,
                 "messages_list_alerts",
                 Scan::of(|paging| messages::alerts(AlertFilter::All, paging)).within(window)
             ),
             source.read(
-                Scope::ProfileRead,
                 "hubid_list_friend_requests",
                 Scan::of(|paging| people::friend_requests(Direction::Incoming, paging))
             ),
-            source.read(Scope::VenRead, "ven_list_transactions", Scan::of(wallet::transactions).within(window)),
-            source.read(Scope::HubsRead, "hubs_list_events", week_ahead(now)),
+            source.read("ven_list_transactions", Scan::of(wallet::transactions).within(window)),
+            source.read("hubs_list_events", week_ahead(now)),
             source.read_hubs(window),
         );
 
@@ -126,7 +120,8 @@ impl Tool for CatchUp {
         let events = note("events", events, &mut gaps).map(Gathered::oldest_first);
         let FromHubs { posts, news, names, gaps: gaps_in_hubs } = from_hubs;
         gaps.absorb(gaps_in_hubs);
-        let waiting = if call.offers("actions_list") { Some(actions::waiting(call).await?) } else { None };
+        let can_list_actions = call.access_to("actions_list") == Access::Open;
+        let waiting = if can_list_actions { Some(actions::waiting(call).await?) } else { None };
 
         let sections: [&dyn Section; _] =
             [&threads, &alerts, &requests, &posts, &news, &names, &transactions, &events, &waiting];
@@ -171,16 +166,17 @@ struct FromHubs {
 }
 
 impl Source<'_> {
-    async fn read<T: Record>(&self, scope: Scope, tool: &str, scan: Scan<'_, T>) -> Option<Result<Gathered<T>, Gap>> {
-        match self.call.offers(tool) {
-            true => Some(scan.read(self.gatherer).await),
-            false => self.call.has_scope(scope).then_some(Err(Gap::SwitchedOff)),
+    async fn read<T: Record>(&self, tool: &str, scan: Scan<'_, T>) -> Option<Result<Gathered<T>, Gap>> {
+        match self.call.access_to(tool) {
+            Access::Open => Some(scan.read(self.gatherer).await),
+            Access::SwitchedOff => Some(Err(Gap::SwitchedOff)),
+            Access::NotGranted => None,
         }
     }
 
     async fn read_hubs(&self, window: Window) -> FromHubs {
         let mut gaps = Gaps::default();
-        let mine = self.read(Scope::HubsRead, "hubs_read_discussions", Scan::of(hubs::mine).usually_whole()).await;
+        let mine = self.read("hubs_read_discussions", Scan::of(hubs::mine).usually_whole()).await;
         let Some(mine) = note("posts and news", mine, &mut gaps).map(Gathered::in_order) else {
             return FromHubs { gaps, ..FromHubs::default() };
         };

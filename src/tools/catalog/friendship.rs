@@ -9,7 +9,7 @@ use crate::actions::Plan;
 use crate::domain::{Audience, HubId, Party, Principal, Scope, ToolError};
 use crate::tools::audiences::{addressee, check_addressee};
 use crate::tools::{About, Call, Card, Kind, Permit, WriteTool};
-use crate::upstream::hubid::Request;
+use crate::upstream::hubid::{Request, lookups};
 
 pub struct SendFriendRequest;
 
@@ -86,11 +86,12 @@ impl WriteTool for AnswerFriendRequest {
     type Output = Answered;
 
     /// A friend request goes by the id of the person who sent it.
-    async fn plan(_: &Call, &mut Answer { request_id, accept }: &mut Answer) -> Result<Plan, ToolError> {
-        Ok(match accept {
-            true => Plan::new("Accept a friend request", "from", Audience::people([request_id])),
-            false => Plan::for_nobody(format!("Decline a friend request from HubID {request_id}")),
-        })
+    async fn plan(call: &Call, &mut Answer { request_id, accept }: &mut Answer) -> Result<Plan, ToolError> {
+        if accept {
+            return Ok(Plan::new("Accept a friend request", "from", Audience::people([request_id])));
+        }
+        let name = call.read_if_quick(lookups::person(request_id)).await.and_then(|person| person.name());
+        Ok(Plan::for_nobody(format!("Decline a friend request from HubID {request_id}")).with_fact("Person", name))
     }
 
     async fn run(permit: &Permit, Answer { request_id, accept }: Answer) -> Result<Answered, ToolError> {

@@ -39,9 +39,10 @@ impl WriteTool for AttendEvent {
     type Input = Attendance;
     type Output = Attending;
 
-    async fn plan(_: &Call, &mut Attendance { event_id, invited }: &mut Attendance) -> Result<Plan, ToolError> {
+    async fn plan(call: &Call, &mut Attendance { event_id, invited }: &mut Attendance) -> Result<Plan, ToolError> {
         let doing = if invited { "Accept the invitation to" } else { "Ask to attend" };
-        Ok(Plan::for_nobody(format!("{doing} event {event_id}")))
+        let title = call.read_if_quick(lookups::event(event_id)).await.and_then(|event| event.text("title"));
+        Ok(Plan::for_nobody(format!("{doing} event {event_id}")).with_fact("Event", title))
     }
 
     async fn run(permit: &Permit, Attendance { event_id, invited }: Attendance) -> Result<Attending, ToolError> {

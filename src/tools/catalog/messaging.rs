@@ -124,8 +124,11 @@ impl WriteTool for MarkRead {
     type Input = WhichThread;
     type Output = Marked;
 
-    async fn plan(_: &Call, &mut WhichThread { thread_id }: &mut WhichThread) -> Result<Plan, ToolError> {
-        Ok(Plan::for_nobody(format!("Mark conversation {thread_id} as read")).one_at_a_time())
+    async fn plan(call: &Call, &mut WhichThread { thread_id }: &mut WhichThread) -> Result<Plan, ToolError> {
+        let thread = call.read_if_quick(first_message(thread_id)).await;
+        Ok(Plan::for_nobody(format!("Mark conversation {thread_id} as read"))
+            .with_fact("Conversation", thread.as_ref().and_then(Record::thread_subject))
+            .one_at_a_time())
     }
 
     /// HubID's route may toggle, so it is called only for a thread that is unread just now.
@@ -135,10 +138,14 @@ impl WriteTool for MarkRead {
             permit.write::<()>(Request::bodiless(Method::PUT, path)).await?;
         } else {
             // A wrong id is not among the unread either.
-            permit.read(lookups::thread(thread_id).query("limit", Some(1))).await?;
+            permit.read(first_message(thread_id)).await?;
         }
         Ok(Marked { thread_id, read: true })
     }
+}
+
+fn first_message(thread_id: i64) -> Request<Record> {
+    lookups::thread(thread_id).query("limit", Some(1))
 }
 
 async fn is_unread(call: &Call, thread_id: i64) -> Result<bool, ToolError> {

@@ -56,3 +56,20 @@ async fn a_long_history_is_paged_and_can_be_cut_to_one_app_even_a_revoked_one() 
         .await
         .assert_shows(&["Nothing yet"]);
 }
+
+#[tokio::test]
+async fn an_action_that_reaches_nobody_names_what_it_was_about_and_can_do_without() {
+    let mut scene = Scene::start().await;
+    scene.app.call("hubid_answer_friend_request", json!({ "request_id": 104, "accept": false })).await.assert_ok();
+    scene.app.call("hubs_attend_event", json!({ "event_id": 43 })).await.assert_ok();
+    scene.app.call("messages_mark_read", json!({ "thread_id": 71 })).await.assert_ok();
+    scene.world.sandbox.fault("GET /event/42", Fault::hang().always());
+    scene.app.call("hubs_attend_event", json!({ "event_id": 42 })).await.assert_ok();
+
+    scene.open("/activity").await.assert_shows(&[
+        "HubID 104 Done Person: Dov Pebblemoor",
+        "event 43 Done Event: Paper boat regatta",
+        "as read Done Conversation: Lantern supper",
+        "event 42 Done",
+    ]);
+}

@@ -13,7 +13,7 @@ use self::lane::{Lane, Place, Searched};
 use crate::domain::{HubId, Scope, ToolError, Words};
 use crate::tools::gather::{Bound, Coverage, Gap, Gaps, Gatherer, Window};
 use crate::tools::results::{Room, Shown};
-use crate::tools::{About, Call, Kind, Tool, Trial};
+use crate::tools::{About, Access, Call, Kind, Tool, Trial};
 
 /// Leaves space for the cursor.
 const HITS: Room = Room { total: 35_000, ..Room::LIST };
@@ -73,13 +73,13 @@ impl Tool for Search {
             })?,
         };
         let mut gaps = Gaps::default();
-        let mut if_offered = |part, scope, tool, place| {
-            let is_offered = call.offers(tool);
-            gaps.add(part, (call.has_scope(scope) && !is_offered).then_some(Gap::SwitchedOff));
-            if is_offered { place } else { Place::default() }
+        let mut if_open = |part, tool, place| {
+            let access = call.access_to(tool);
+            gaps.add(part, (access == Access::SwitchedOff).then_some(Gap::SwitchedOff));
+            if access == Access::Open { place } else { Place::default() }
         };
-        let in_threads = if_offered("messages", Scope::MessagesRead, "messages_get_thread", in_threads);
-        let in_hubs = if_offered("posts", Scope::HubsRead, "hubs_read_discussions", in_hubs);
+        let in_threads = if_open("messages", "messages_get_thread", in_threads);
+        let in_hubs = if_open("posts", "hubs_read_discussions", in_hubs);
         let gatherer = Gatherer::new(call);
         let lane = Lane { gatherer: &gatherer, wanted: &wanted, caller: call.principal().hubid };
         let (threads, hubs) = tokio::join!(lane.search_threads(in_threads), lane.search_hubs(in_hubs),);
