@@ -108,12 +108,15 @@ async fn the_connection_ends_when_hubid_stops_renewing() {
 async fn a_renewal_that_fails_otherwise_logs_nobody_out() {
     let seat = Seat::start().await;
     seat.clock.advance(DAY - 4 * MINUTE);
-    let early = seat.sandbox.fault(RENEW, Fault::unavailable());
+    let early = seat.sandbox.fault(RENEW, Fault::unavailable().always());
     read(&seat.ada).await.assert_ok();
     early.arrived(1).await;
     eventually(async || seat.world.count("connections WHERE renewing_until = 0").await == 1).await;
 
     seat.clock.advance(HOUR);
+    // The early renewal ends a moment after its lease. This call waits for it, so each later one has its own.
+    read(&seat.ada).await.assert_error("try again");
+    early.release();
     for (fault, words) in [
         (Fault::drop_connection(), "try again"),
         (Fault::reply(403, "<html>Blocked</html>"), "try again"),
