@@ -190,19 +190,22 @@ async fn calls_use_a_good_jwt_while_its_renewal_hangs() {
 
 #[tokio::test]
 async fn a_renewal_outlasts_the_call_that_began_it_and_keeps_its_lease() {
-    let seat = Seat::of(setup().set("UPSTREAM_TIMEOUT_SECONDS", 2)).await;
-    let (_replica, elsewhere) = seat.replica(&[]).await;
+    // Ada signs in with the usual time-out, which a slow machine does not overrun.
+    let seat = Seat::start().await;
+    let impatient = [("UPSTREAM_TIMEOUT_SECONDS", "2")];
+    let (_replica, ada) = seat.replica(&impatient).await;
+    let (_other, elsewhere) = seat.replica(&impatient).await;
     seat.clock.advance(DAY);
     let held = seat.sandbox.fault(RENEW, Fault::hold().after_effect());
 
-    read(&seat.ada).await.assert_error("try again");
+    read(&ada).await.assert_error("try again");
     seat.clock.advance(2 * MINUTE);
     let leased = format!("connections WHERE renewing_until > {}", seat.clock.now().millis());
     eventually(async || seat.world.count(&leased).await == 1).await;
     read(&elsewhere).await.assert_error("try again");
     held.release();
 
-    for connection in [&seat.ada, &elsewhere] {
+    for connection in [&ada, &elsewhere] {
         eventually(async || read(connection).await.data().is_some()).await;
     }
     assert_eq!(seat.count(RENEW), 1);
