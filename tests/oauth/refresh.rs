@@ -1,6 +1,6 @@
 //! Refresh tokens, and each way of misusing one.
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::TcpListener;
 
 use futures_util::future::join_all;
 use hub_mcp::sandbox::Fault;
@@ -72,7 +72,9 @@ async fn with_no_grace_any_repeat_is_a_replay_even_if_the_clock_steps_back() {
 
 #[tokio::test]
 async fn replays_of_refresh_tokens_are_counted_for_the_operator() {
-    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().to_string();
+    // No other test takes ports on 127.0.0.3, so one that is free there stays free.
+    let host = if cfg!(target_os = "linux") { "127.0.0.3" } else { "127.0.0.1" };
+    let address = TcpListener::bind((host, 0)).unwrap().local_addr().unwrap().to_string();
     let world = World::with(&[("REFRESH_GRACE_SECONDS", "0"), ("METRICS_ADDRESS", &address)]).await;
     let ada = world.site.connect(&world.ada).await;
     ada.refreshed().await;
