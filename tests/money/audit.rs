@@ -24,6 +24,7 @@ async fn start() -> World {
 #[tokio::test]
 async fn every_outcome_adds_a_linked_record_that_gives_nothing_away() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let ada = world.member().await;
     ada.connection.call("hubid_set_status", json!({ "message": "Gone sailing" })).await.assert_ok();
     ada.pays(&payment(1, "tea")).await;

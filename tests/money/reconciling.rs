@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::money::payer::{AGENT_SEND, BRAM, Payer, TRANSACTIONS, UNKNOWN, payment, rekeyed, with};
 use crate::support::{DAY, HOUR, MINUTE, SECOND, World};
+use crate::tools::seat::eventually;
 
 async fn start() -> (World, Payer, Value) {
     let world = World::lasting(&[]).await;
@@ -22,12 +23,21 @@ async fn after(world: &World, time: std::time::Duration) -> Value {
     last_status(world).await
 }
 
+/// The server's own timer may take the check first, and `run_jobs` does not wait for that.
+async fn once_found_after(world: &World, time: std::time::Duration) -> Value {
+    world.clock.advance(time);
+    world.server.run_jobs().await;
+    eventually(async || world.count("audit WHERE outcome = 'settled_sent'").await > 0).await;
+    last_status(world).await
+}
+
 #[tokio::test]
 async fn it_is_found_soon_after_with_nobody_asking_and_audited() {
     let (world, ada, tea) = start().await;
     world.lose(&ada, &tea, true).await;
+    assert_eq!(world.count("actions WHERE next_check_at > ends_at + 5000").await, 0, "it is due within 5 s");
 
-    assert_eq!(after(&world, 5 * SECOND).await, "sent");
+    assert_eq!(once_found_after(&world, 5 * SECOND).await, "sent");
 
     assert_eq!(world.audited().await, ["unknown", "settled_sent"]);
     assert_eq!((world.moved(), ada.remaining().await), (vec![500], json!(495)));
@@ -40,6 +50,9 @@ async fn it_is_found_when_its_key_is_repeated_or_the_actions_are_listed_even_day
     world.lose(&ada, &tea, true).await;
     world.lose(&ada, &payment(6, "cake"), true).await;
     assert_eq!(after(&world, 3 * DAY).await, "unknown");
+    // This ends any check that the server's own timer has under way.
+    let world = world.restart().await;
+    let ada = ada.at(&world);
     hidden.release();
     assert_eq!(after(&world, DAY).await, "unknown", "after a day, nothing looks by itself");
 
@@ -61,7 +74,7 @@ async fn an_agents_send_is_found_through_another_connection_once_its_own_has_end
 
     world.connect(&who, &[]).await;
 
-    assert_eq!(after(&world, MINUTE).await, "sent");
+    assert_eq!(once_found_after(&world, MINUTE).await, "sent");
 }
 
 #[tokio::test]
@@ -77,7 +90,7 @@ async fn it_is_found_whichever_way_the_list_runs_and_whatever_hubids_clock_says(
         world.clock.advance(SECOND);
         pay_others();
 
-        assert_eq!(after(&world, MINUTE).await, "sent", "{skew}");
+        assert_eq!(once_found_after(&world, MINUTE).await, "sent", "{skew}");
     }
 }
 
@@ -89,11 +102,14 @@ async fn an_older_transfer_a_received_one_or_one_of_our_other_sends_proves_nothi
         world.sandbox.pay(ada.who.id, BRAM, 500, "payment tea");
         world.clock.advance(10 * SECOND);
         ada.pays(&tea).await;
+        // A check that was under way as the clock jumps would misread HubID's by a minute.
+        let hidden = world.hide_transactions();
         world.lose(&ada, &with(&rekeyed(&tea, "2"), json!({ "repeat": true })), false).await;
         world.sandbox.pay(BRAM, ada.who.id, 500, "payment tea");
+        hidden.release();
 
         assert_eq!(after(&world, MINUTE).await, "unknown", "{skew}");
-        assert!(!world.sandbox.requests(TRANSACTIONS).is_empty());
+        eventually(async || !world.sandbox.requests(TRANSACTIONS).is_empty()).await;
     }
 }
 
@@ -105,7 +121,7 @@ async fn a_like_send_that_was_never_found_stops_counting_against_it_after_a_day(
 
     world.lose(&ada, &rekeyed(&tea, "2"), true).await;
 
-    assert_eq!(after(&world, MINUTE).await, "sent");
+    assert_eq!(once_found_after(&world, MINUTE).await, "sent");
     assert_eq!(world.ledger().await[0]["status"], "unknown");
 }
 
@@ -119,7 +135,8 @@ async fn absence_never_settles_it_and_it_is_looked_for_less_and_less_often() {
         world.server.run_jobs().await;
     }
 
-    assert!((4..=8).contains(&world.sandbox.requests(TRANSACTIONS).len()));
+    eventually(async || world.sandbox.requests(TRANSACTIONS).len() >= 4).await;
+    assert!(world.sandbox.requests(TRANSACTIONS).len() <= 8);
     assert_eq!(after(&world, 2 * DAY).await, "unknown");
 }
 
@@ -141,7 +158,7 @@ async fn its_guardian_may_call_it_not_sent_after_ten_minutes_and_a_transfer_that
     assert_eq!((last_status(&world).await, ada.remaining().await), (json!("not_sent"), json!(500)));
 
     world.sandbox.pay(ada.who.id, BRAM, 500, "payment tea");
-    assert_eq!((after(&world, HOUR).await, ada.remaining().await), (json!("sent"), json!(495)));
+    assert_eq!((once_found_after(&world, HOUR).await, ada.remaining().await), (json!("sent"), json!(495)));
 }
 
 #[tokio::test]

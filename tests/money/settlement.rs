@@ -72,6 +72,7 @@ async fn only_an_unknown_send_can_be_settled_and_only_once() {
 #[tokio::test]
 async fn ven_that_moves_after_the_deadline_overrules_an_operator_who_looked_too_soon() {
     let world = World::lasting(&[]).await;
+    world.hide_transactions();
     let (ada, tea) = (world.member().await, payment(5, "tea"));
     let held = world.sandbox.fault(MEMBER_SEND, Fault::hold());
 
