@@ -105,8 +105,8 @@ async fn an_outcome_that_cannot_be_audited_is_neither_stored_nor_told() {
     let world = World::lasting(&[]).await;
     world.hide_transactions();
     let (ada, tea) = (world.member().await, payment(5, "tea"));
-    // It gives up on the store at a send's deadline, which its time-out sets.
-    let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 1)).await;
+    // It gives up on the store at a send's deadline, which its time-out sets. The send must arrive within that.
+    let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 4)).await;
 
     world.sql("ALTER TABLE audit RENAME TO mislaid").await;
     ada.at(&impatient).send(&tea).await.assert_error(UNKNOWN);

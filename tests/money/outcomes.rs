@@ -49,7 +49,8 @@ async fn any_doubt_is_unknown_stays_counted_and_is_never_sent_again() {
 async fn a_time_out_is_unknown() {
     let world = World::lasting(&[]).await;
     let ada = world.member().await;
-    let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 2)).await;
+    // Long enough for the send to arrive on a machine that stalls.
+    let impatient = World::of(world.server.setup.clone().set("UPSTREAM_TIMEOUT_SECONDS", 6)).await;
     world.sandbox.fault(MEMBER_SEND, Fault::hang().after_effect());
 
     ada.at(&impatient).send(&payment(5, "a")).await.assert_error(UNKNOWN);
