@@ -87,7 +87,8 @@ pub fn sqlite_file(setup: &Setup) -> Option<&str> {
 
 /// All that a SQLite file and its log hold, free space included.
 pub fn contents(file: &str) -> String {
-    let bytes = [fs::read(file).unwrap(), fs::read(format!("{file}-wal")).unwrap_or_default()].concat();
+    // The log first: a connection that is still closing moves its pages into the file, and then removes it.
+    let bytes = [fs::read(format!("{file}-wal")).unwrap_or_default(), fs::read(file).unwrap()].concat();
     String::from_utf8_lossy(&bytes).into()
 }
 
