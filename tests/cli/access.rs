@@ -6,11 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use hub_mcp::sandbox::Sandbox;
 use serde_json::json;
 
-use crate::cli::process::{count, eventually, folder_with};
-use crate::support::{Client, Connection, REDIRECT_URI, Run, Site, hub_mcp, run, setup};
+use crate::cli::process::{count, folder_with};
+use crate::support::{Client, Connection, REDIRECT_URI, Run, Site, eventually, hub_mcp, run, setup};
 
 async fn assert_ends(connection: &Connection) {
-    eventually(async || (!connection.is_live().await).then_some(())).await.expect("the connection ends");
+    eventually(async || !connection.is_live().await).await;
 }
 
 #[tokio::test]
@@ -100,8 +100,7 @@ async fn a_disabled_tool_leaves_a_running_server_and_comes_back() {
     let ada = Site::from(&server).connect(&server.setup.sandbox.person("ada").unwrap()).await;
     for (switch, on) in [("disable", false), ("enable", true)] {
         assert_eq!(run(&server.setup, &["tools", switch, "ven_send", "--json"]).await.json()[0]["enabled"], on);
-        let settled = eventually(async || (ada.tool_names().await.contains(&"ven_send".into()) == on).then_some(()));
-        settled.await.expect("the server follows the switch");
+        eventually(async || ada.tool_names().await.contains(&"ven_send".into()) == on).await;
     }
     run(&server.setup, &["tools", "disable", "ven_sned"]).await.assert_failed("ven_sned is not a tool");
 }

@@ -6,8 +6,8 @@ use hub_mcp::sandbox::Fault;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::cli::process::{Process, eventually, send_to_bram};
-use crate::support::{Client, Site, World, hub_mcp, setup};
+use crate::cli::process::{Process, send_to_bram};
+use crate::support::{Client, Site, World, eventually, hub_mcp, setup};
 
 /// The tests' other servers take their ports on 127.0.0.1, so one that is free here stays free.
 const HOST: &str = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
@@ -32,9 +32,8 @@ async fn metrics_count_what_happened_and_name_nobody() {
 
     let scrape =
         async || site.http.get(format!("http://{address}/metrics")).send().await.unwrap().text().await.unwrap();
-    let text = eventually(async || Some(scrape().await).filter(|text| text.contains("hub_mcp_unknown_sends 1")))
-        .await
-        .unwrap();
+    eventually(async || scrape().await.contains("hub_mcp_unknown_sends 1")).await;
+    let text = scrape().await;
     for sample in [
         r#"hub_mcp_tool_calls_total{tool="hubs_list",outcome="ok"}"#,
         r#"hub_mcp_tool_calls_total{tool="ven_send",outcome="unknown"} 1"#,
@@ -76,7 +75,7 @@ async fn a_line_has_its_request_id_under_any_filter_and_in_either_format() {
         let setup = world.server.setup.clone().set("RUST_LOG", filter).set("LOG_FORMAT", format);
         let process = Process::spawn(&mut hub_mcp(&setup.set("BIND_ADDRESS", HOST).set("PORT", port), &["serve"]));
         let site = Site { address: format!("{HOST}:{port}").parse().unwrap(), ..world.site.clone() };
-        eventually(async || site.request(Method::GET, "/readyz").send().await.ok()).await.unwrap();
+        eventually(async || site.request(Method::GET, "/readyz").send().await.is_ok()).await;
         let ada = world.site.connect(&world.ada).await.at(&site);
         world.sandbox.fault("GET /user/hubs", Fault::error(401, "Wrong private api key"));
 

@@ -16,8 +16,8 @@ use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use url::Url;
 
-use crate::cli::process::{Process, count, eventually, execute, folder_with, on_postgres, send_to_bram};
-use crate::support::{run, setup};
+use crate::cli::process::{Process, count, execute, folder_with, on_postgres, send_to_bram};
+use crate::support::{eventually, run, setup};
 
 /// Answers a client's request for TLS with a certificate that nobody vouches for, or with a refusal.
 async fn impostor(offers_tls: bool) -> SocketAddr {
@@ -64,8 +64,7 @@ async fn a_send_works_at_once_after_the_database_has_closed_every_connection() {
     send_to_bram(&setup, &ada, 2, "cake").await.assert_ok();
 
     let in_transaction = format!("{others} AND state = 'idle in transaction'");
-    let rested = eventually(async || (count(&setup, &in_transaction).await == 0).then_some(())).await;
-    assert!(rested.is_some(), "an idle server keeps a transaction open");
+    eventually(async || count(&setup, &in_transaction).await == 0).await;
 }
 
 /// The program at `TEST_PGBOUNCER`, with its own defaults but for the mode.
@@ -100,7 +99,7 @@ impl PgBouncer {
             command.args(["--user", "nobody"]);
         }
         let process = Process::spawn(command.arg("pgbouncer.ini").current_dir(&folder).kill_on_drop(true));
-        eventually(async || TcpStream::connect(("127.0.0.1", port)).ok()).await.expect("PgBouncer listens");
+        eventually(async || TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
         url.set_host(Some("127.0.0.1")).unwrap();
         url.set_port(Some(port)).unwrap();
         url.set_password(Some(&password)).unwrap();

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
 
 use hub_mcp::testing::Setup;
 use serde_json::{Value, json};
@@ -10,7 +9,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection as _};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
-use crate::support::{Connection, Outcome, Site, World, hub_mcp, setup};
+use crate::support::{Connection, Outcome, Site, World, comes_to_hold, hub_mcp, setup};
 
 pub struct Process {
     child: Child,
@@ -39,8 +38,9 @@ impl Process {
             let text = self.printed(stream);
             text.split_inclusive('\n').find(|line| line.ends_with('\n') && line.contains(words)).map(String::from)
         };
-        let line = eventually(async || found()).await;
-        line.unwrap_or_else(|| panic!("no line holds {words:?}. The log: {}", self.printed("stderr")))
+        let is_printed = comes_to_hold(async || found().is_some()).await;
+        assert!(is_printed, "no line holds {words:?}. The log: {}", self.printed("stderr"));
+        found().unwrap()
     }
 
     /// Waits until it serves.
@@ -59,18 +59,6 @@ impl Process {
         assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
         assert_eq!(self.child.wait().await.unwrap().code(), Some(0), "{}", self.printed("stderr"));
     }
-}
-
-/// Asks until there is an answer. The limit is only there to end a test that has failed.
-pub async fn eventually<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {
-    let give_up_at = Instant::now() + Duration::from_secs(60);
-    while Instant::now() < give_up_at {
-        if let Some(answer) = ask().await {
-            return Some(answer);
-        }
-        tokio::time::sleep(Duration::from_millis(25)).await;
-    }
-    None
 }
 
 /// A new sandbox and an empty database, if the tests run on PostgreSQL.

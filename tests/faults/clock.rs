@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use hub_mcp::sandbox::Fault;
 
-use crate::faults::rig::{ada, eventually, in_time, moved, operate, pay, read};
-use crate::support::{Site, setup};
+use crate::faults::rig::{ada, in_time, moved, operate, pay, read};
+use crate::support::{Site, eventually, setup};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
 
@@ -55,7 +55,7 @@ async fn a_step_back_revives_no_revoked_connection_and_ends_no_live_one() {
     later.client.revoke(&later.refresh_token).await;
 
     for revoked in &elsewhere {
-        eventually("the other replica refuses it", async || !revoked.is_live().await).await;
+        eventually(async || !revoked.is_live().await).await;
         revoked.client.refresh(&revoked.refresh_token, &[]).await.assert_oauth_error(400, "invalid_grant");
     }
     read(&kept.refreshed().await).await.assert_ok();

@@ -8,8 +8,8 @@ use rlimit::{INFINITY, Resource, prlimit};
 use sqlx::{Connection as _, Executor};
 use tempfile::TempDir;
 
-use crate::faults::rig::{Process, ada, command, eventually, in_time, moved, open_database, operate, pay, read};
-use crate::support::setup;
+use crate::faults::rig::{Process, ada, command, in_time, moved, open_database, operate, pay, read};
+use crate::support::{eventually, setup};
 
 fn on_sqlite() -> (Setup, TempDir) {
     let folder = tempfile::tempdir().unwrap();
@@ -65,7 +65,7 @@ async fn a_send_whose_outcome_finds_the_disk_full_is_never_sent_again() {
     pay(&connection, &setup, "never-stored").await.assert_error("may have gone through");
     assert_eq!(moved(&setup), ["never-stored"]);
     let audited = async || operate(&setup, &["audit", "export"]).await.stdout.contains(r#""outcome":"unknown""#);
-    eventually("the send is audited", audited).await;
+    eventually(audited).await;
 }
 
 #[tokio::test]

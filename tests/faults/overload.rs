@@ -14,8 +14,7 @@ use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use crate::faults::rig::{Process, ada, command, in_time, pay, read};
-use crate::support::{Client, Connection, REDIRECT_URI, Reply, SECOND, World, setup};
-use crate::tools::seat::eventually;
+use crate::support::{Client, Connection, REDIRECT_URI, Reply, SECOND, World, eventually, setup};
 
 /// The kernel's cap, on what is mapped.
 const MAX_DATA_MIB: u64 = 512;

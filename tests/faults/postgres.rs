@@ -5,8 +5,8 @@ use hub_mcp::sandbox::Fault;
 use hub_mcp::testing::Setup;
 use sqlx::{Connection as _, Executor};
 
-use crate::faults::rig::{Link, Process, ada, count, eventually, in_time, moved, open_database, operate, pay, read};
-use crate::support::{Site, setup};
+use crate::faults::rig::{Link, Process, ada, count, in_time, moved, open_database, operate, pay, read};
+use crate::support::{Site, eventually, setup};
 
 const WAITING_FOR_A_LOCK: &str =
     "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
@@ -28,7 +28,7 @@ async fn while_the_database_is_away_the_answer_is_503_and_never_401() {
     read(&seen).await.assert_ok();
 
     link.cut();
-    eventually("memory is no longer trusted", async || {
+    eventually(async || {
         let status = read(&seen).await.0.status;
         assert!(matches!(status, 200 | 503), "{status}");
         status == 503
@@ -40,7 +40,7 @@ async fn while_the_database_is_away_the_answer_is_503_and_never_401() {
     assert_eq!((server.site.get("/healthz").await.status, server.site.get("/readyz").await.status), (200, 503));
 
     link.restore();
-    eventually("it is ready again", async || server.site.get("/readyz").await.status == 200).await;
+    eventually(async || server.site.get("/readyz").await.status == 200).await;
     read(&unseen).await.assert_ok();
     pay(&seen.refreshed().await, &setup, "after-the-outage").await.assert_ok();
     assert_eq!(moved(&setup), ["after-the-outage"]);
@@ -56,20 +56,20 @@ async fn a_server_recovers_when_every_connection_goes_silent_in_the_middle_of_a_
 
     blocker.execute("BEGIN; LOCK TABLE heads").await.unwrap();
     let failover = async {
-        eventually("every reader waits", async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 4).await;
+        eventually(async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 4).await;
         link.silence();
         blocker.close().await.unwrap();
         link.restore();
     };
     tokio::select! {
         () = failover => {}
-        _ = join_all((0..8).map(|_| eventually("the failover", async || server.site.get("/readyz").await.status == 200))) => {
+        _ = join_all((0..8).map(|_| eventually(async || server.site.get("/readyz").await.status == 200))) => {
             panic!("ready, though its table is locked");
         }
     }
 
-    eventually("it is ready again", async || server.site.get("/readyz").await.status == 200).await;
-    eventually("a send works", async || pay(&connection, &setup, "after-the-failover").await.data().is_some()).await;
+    eventually(async || server.site.get("/readyz").await.status == 200).await;
+    eventually(async || pay(&connection, &setup, "after-the-failover").await.data().is_some()).await;
     assert_eq!(moved(&setup), ["after-the-failover"]);
 }
 
@@ -85,7 +85,7 @@ async fn a_send_that_ends_during_an_outage_is_recorded_when_the_database_returns
         link.cut();
         held.release();
         let has_tried = || server.log.lock().unwrap().iter().any(|(_, line)| line.contains("cannot store an outcome"));
-        eventually("it fails to store the outcome", async || has_tried()).await;
+        eventually(async || has_tried()).await;
         link.restore();
     };
     tokio::join!(pay(&connection, &setup, "across-the-outage"), outage).0.assert_ok();
@@ -151,9 +151,9 @@ async fn a_repeated_refresh_and_its_successors_do_not_deadlock() {
     // Both queue for the connection's row, the repeat first.
     blocker.execute("BEGIN; SELECT 1 FROM connections FOR UPDATE").await.unwrap();
     let successor = async {
-        eventually("the repeat waits", async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 1).await;
+        eventually(async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 1).await;
         let release = async {
-            eventually("both wait", async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 2).await;
+            eventually(async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 2).await;
             blocker.close().await.unwrap();
         };
         tokio::join!(new.refreshed(), release).0
@@ -173,7 +173,7 @@ async fn cleaning_up_spares_a_row_that_comes_back_to_life_meanwhile() {
     first_use.execute("UPDATE clients SET unused_since = 0").await.unwrap();
     first_use.execute("BEGIN; UPDATE clients SET unused_since = NULL").await.unwrap();
     let commit = async {
-        eventually("the clean-up waits", async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 1).await;
+        eventually(async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 1).await;
         first_use.execute("COMMIT").await.unwrap();
     };
     tokio::join!(operate(&setup, &["cleanup"]), commit);

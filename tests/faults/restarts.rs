@@ -7,8 +7,8 @@ use hub_mcp::sandbox::Fault;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::faults::rig::{Process, ada, eventually, in_time, moved, operate, pay, read};
-use crate::support::setup;
+use crate::faults::rig::{Process, ada, in_time, moved, operate, pay, read};
+use crate::support::{eventually, setup};
 
 #[tokio::test]
 async fn replicas_that_start_together_on_an_empty_database_all_serve_it() {
@@ -45,10 +45,10 @@ async fn replicas_are_restarted_one_by_one_under_load_and_no_call_fails() {
     let deployment = async {
         for replica in &mut replicas {
             let (site, due) = (replica.site.clone(), sends.get() + 10);
-            eventually("there is load", async || sends.get() >= due).await;
+            eventually(async || sends.get() >= due).await;
             // A balancer goes on sending calls until its probe fails.
             let balancer = async {
-                eventually("it says that it is going", async || site.get("/readyz").await.text == "draining\n").await;
+                eventually(async || site.get("/readyz").await.text == "draining\n").await;
                 in_rotation.borrow_mut().retain(|other| other.address != site.address);
             };
             tokio::join!(replica.stop(), balancer);

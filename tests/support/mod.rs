@@ -5,6 +5,7 @@ mod client;
 mod command;
 mod connection;
 mod site;
+mod waiting;
 pub mod web;
 mod world;
 
@@ -13,6 +14,7 @@ pub use client::{Authorization, Client, REDIRECT_URI};
 pub use command::{Run, hub_mcp, run};
 pub use connection::{Connection, Outcome};
 pub use site::{Reply, Site};
+pub use waiting::{comes_to_hold, eventually};
 pub use world::{DAY, HOUR, MINUTE, SECOND, World};
 
 use hub_mcp::Registry;

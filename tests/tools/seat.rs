@@ -1,14 +1,14 @@
 //! A server with Ada connected to it.
 
 use std::ops::Deref;
-use std::time::Duration;
 
 use hub_mcp::sandbox::{Fault, Request, Sandbox};
 use hub_mcp::testing::Setup;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Connection, DAY, MINUTE, Outcome, World, setup};
+pub use crate::support::eventually;
+use crate::support::{Client, Connection, DAY, Outcome, World, setup};
 
 pub const ADA: u64 = 101;
 pub const MODERN: &str = "2026-07-28";
@@ -94,15 +94,4 @@ pub fn modern(connection: &Connection, method: &str, params: Value) -> RequestBu
         Some(name) => request.header("mcp-name", name),
         None => request,
     }
-}
-
-/// Asks until another process, or the far end of a socket, has caught up.
-pub async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
-    let poll = async {
-        let mut turns = tokio::time::interval(Duration::from_millis(20));
-        while !holds().await {
-            turns.tick().await;
-        }
-    };
-    tokio::time::timeout(MINUTE / 2, poll).await.expect("it comes to hold");
 }

@@ -5,8 +5,8 @@ use std::process::Stdio;
 use sqlx::AssertSqlSafe;
 
 use super::fixture;
-use crate::cli::process::{count, eventually, execute};
-use crate::support::{hub_mcp, run};
+use crate::cli::process::{count, execute};
+use crate::support::{eventually, hub_mcp, run};
 
 const COPIES: i64 = 2000;
 /// So each is used twice, in different batches.
@@ -31,8 +31,8 @@ async fn an_upgrade_that_is_killed_on_the_way_loses_nothing() {
         let mut command = hub_mcp(&setup, &["tools", "list"]);
         let mut upgrade = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let enough = format!("SELECT 1 FROM (SELECT COUNT(*) AS n FROM actions) counted WHERE n >= {adopted}");
-        let reached = async || sqlx::query(AssertSqlSafe(&*enough)).fetch_one(&mut database).await.ok();
-        eventually(reached).await.expect("the upgrade gets that far");
+        let reached = async || sqlx::query(AssertSqlSafe(&*enough)).fetch_one(&mut database).await.is_ok();
+        eventually(reached).await;
         upgrade.kill().await.unwrap();
 
         let both = "(SELECT id FROM actions UNION ALL SELECT id FROM legacy_writes) either";

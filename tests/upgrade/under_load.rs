@@ -14,8 +14,8 @@ use hub_mcp::testing::Setup;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use crate::faults::rig::{Process, eventually, moved, operate, payment};
-use crate::support::{Connection, Site, setup};
+use crate::faults::rig::{Process, moved, operate, payment};
+use crate::support::{Connection, Site, eventually, setup};
 
 const SENDERS: usize = 32;
 const TRANSFERS_BEFORE_THE_KILL: usize = 5000;
@@ -42,7 +42,7 @@ async fn nothing_is_lost_moved_twice_or_past_a_cap() {
     }
 
     let kill = async {
-        eventually("enough has moved", async || setup.sandbox.transfers().len() >= TRANSFERS_BEFORE_THE_KILL).await;
+        eventually(async || setup.sandbox.transfers().len() >= TRANSFERS_BEFORE_THE_KILL).await;
         old.kill().await;
     };
     tokio::join!(join_all(senders.iter_mut().map(|sender| sender.send_until_cut_off(&setup))), kill);

@@ -3,7 +3,7 @@
 mod link;
 mod process;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hub_mcp::sandbox::Person;
 use hub_mcp::testing::Setup;
@@ -17,14 +17,6 @@ use crate::support::{Connection, Outcome};
 
 /// Ends a wait for what should take a moment. It is under the minute for which a stopping server waits for clients.
 pub const PATIENCE: Duration = Duration::from_secs(50);
-
-pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let began = Instant::now();
-    while !holds().await {
-        assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-}
 
 pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"))

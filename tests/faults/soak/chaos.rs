@@ -11,7 +11,8 @@ use tokio::process::Command;
 use tokio::time::sleep;
 
 use super::state::Soak;
-use crate::faults::rig::{Link, Process, eventually, open_database};
+use crate::faults::rig::{Link, Process, open_database};
+use crate::support::eventually;
 
 const SPOILED_ROUTES: [&str; 9] = [
     "POST /transactions",
@@ -107,7 +108,7 @@ impl<'a> Chaos<'a> {
         match (&self.link, env::var("SOAK_RESTART_DATABASE")) {
             (None, _) => {
                 let mut database = open_database(self.soak.setup.database_url()).await;
-                eventually("the file is ours", async || database.execute("BEGIN IMMEDIATE").await.is_ok()).await;
+                eventually(async || database.execute("BEGIN IMMEDIATE").await.is_ok()).await;
                 sleep(outage).await;
                 database.close().await.unwrap();
                 self.soak.note("database locked");

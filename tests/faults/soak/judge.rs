@@ -7,7 +7,8 @@ use super::order::PATIENT;
 use super::state::Soak;
 use super::visit::Visit;
 use super::{journal, records};
-use crate::faults::rig::{count, eventually, open_database};
+use crate::faults::rig::{count, open_database};
+use crate::support::eventually;
 
 /// Four that read and six that write.
 const DATABASE_CONNECTIONS_PER_REPLICA: usize = 10;
@@ -20,7 +21,7 @@ pub async fn judge(soak: &Soak, mut chaos: Chaos<'_>, visits: Vec<Visit<'_>>) {
         .await;
     let mut database = open_database(soak.setup.database_url()).await;
     let in_flight = "SELECT COUNT(*) FROM actions WHERE state = 'in_flight'";
-    eventually("every write has ended", async || count(&mut database, in_flight).await == 0).await;
+    eventually(async || count(&mut database, in_flight).await == 0).await;
 
     stream::iter(&visits).for_each_concurrent(16, |visit| connections(soak, &chaos, visit)).await;
     records::wait_for_settling(soak, &visits).await;
@@ -43,7 +44,7 @@ async fn connections(soak: &Soak, chaos: &Chaos<'_>, visit: &Visit<'_>) {
             let connection = first.connection.borrow().at(&process.site);
             // Another replica has a second to learn of it.
             let dead = async || connection.rpc("ping", serde_json::json!({})).await.status == 401;
-            eventually("a revoked token is refused", dead).await;
+            eventually(dead).await;
         }
         first.signed_out.set(false);
         first.refresh().await;
@@ -79,7 +80,7 @@ async fn resources(soak: &Soak, chaos: &Chaos<'_>) {
     println!("after the last kill, first half: {earlier:?}\nafter the last kill, second half: {later:?}");
     assert!(later.resident_mib <= earlier.resident_mib + 24, "memory grows");
     assert!(later.open_files <= OPEN_FILES_AT_REST + 20 * soak.people as usize, "open files grow");
-    eventually("files and database connections are given back", async || {
+    eventually(async || {
         let Sample { open_files, database_connections, .. } = chaos.sample();
         open_files <= OPEN_FILES_AT_REST
             && database_connections <= DATABASE_CONNECTIONS_PER_REPLICA * chaos.processes.len()
