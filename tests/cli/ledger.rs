@@ -13,6 +13,8 @@ async fn an_unknown_send_is_listed_until_it_is_settled_once() {
     let ada = Site::from(&server).connect(&setup.sandbox.person("ada").unwrap()).await;
     setup.sandbox.fault("POST /transactions", Fault::drop_connection().after_effect());
     setup.sandbox.fault("POST /transactions", Fault::drop_connection());
+    // Otherwise the server finds the first within seconds, and settles it itself.
+    setup.sandbox.fault("GET /v2/transactions", Fault::error(403, "No evidence").always());
     for amount in [1, 2] {
         send_to_bram(setup, &ada, amount, "lunch").await.assert_error("may have gone through");
     }

@@ -6,11 +6,8 @@ use hub_mcp::sandbox::Fault;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::cli::process::{Process, send_to_bram};
+use crate::cli::process::{HOST, Process, send_to_bram};
 use crate::support::{Client, Site, World, eventually, hub_mcp, setup};
-
-/// The tests' other servers take their ports on 127.0.0.1, so one that is free here stays free.
-const HOST: &str = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
 
 #[tokio::test]
 async fn metrics_count_what_happened_and_name_nobody() {

@@ -16,7 +16,7 @@ use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use url::Url;
 
-use crate::cli::process::{Process, count, execute, folder_with, on_postgres, send_to_bram};
+use crate::cli::process::{HOST, Process, count, execute, folder_with, on_postgres, send_to_bram};
 use crate::support::{eventually, run, setup};
 
 /// Answers a client's request for TLS with a certificate that nobody vouches for, or with a refusal.
@@ -82,9 +82,9 @@ impl PgBouncer {
         };
         let setup = on_postgres()?;
         let mut url: Url = setup.database_url().parse().unwrap();
-        let port = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap().port();
+        let port = TcpListener::bind((HOST, 0)).await.unwrap().local_addr().unwrap().port();
         let config = format!(
-            "[databases]\n* = host={} port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+            "[databases]\n* = host={} port={}\n[pgbouncer]\nlisten_addr = {HOST}\nlisten_port = {port}\n\
              unix_socket_dir =\nauth_type = md5\nauth_file = users\npool_mode = {mode}\n",
             url.host_str().unwrap(),
             url.port().unwrap_or(5432),
@@ -99,8 +99,8 @@ impl PgBouncer {
             command.args(["--user", "nobody"]);
         }
         let process = Process::spawn(command.arg("pgbouncer.ini").current_dir(&folder).kill_on_drop(true));
-        eventually(async || TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
-        url.set_host(Some("127.0.0.1")).unwrap();
+        eventually(async || TcpStream::connect((HOST, port)).is_ok()).await;
+        url.set_host(Some(HOST)).unwrap();
         url.set_port(Some(port)).unwrap();
         url.set_password(Some(&password)).unwrap();
         Some(Self { setup: setup.set("DATABASE_URL", url), _process: process, _folder: folder })

@@ -11,6 +11,9 @@ use tokio::process::{Child, Command};
 
 use crate::support::{Connection, Outcome, Site, World, comes_to_hold, hub_mcp, setup};
 
+/// The tests' other servers take their ports on 127.0.0.1, so one that is free here stays free.
+pub const HOST: &str = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
+
 pub struct Process {
     child: Child,
     output: TempDir,
