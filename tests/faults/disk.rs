@@ -48,7 +48,8 @@ async fn on_a_full_disk_no_send_leaves_and_reads_go_on() {
 #[tokio::test]
 async fn a_send_whose_outcome_finds_the_disk_full_is_never_sent_again() {
     let (setup, _folder) = on_sqlite();
-    let setup = setup.set("UPSTREAM_TIMEOUT_SECONDS", 1);
+    // Storing is tried for three times this, and the sign-in must succeed within it.
+    let setup = setup.set("UPSTREAM_TIMEOUT_SECONDS", 5);
     let Some(server) = on_a_small_disk(&setup).await else { return };
     let connection = server.site.connect(&ada(&setup)).await;
     let held = setup.sandbox.fault("POST /transactions", Fault::hold().after_effect());

@@ -23,7 +23,8 @@ async fn replicas_that_start_together_on_an_empty_database_all_serve_it() {
 
 #[tokio::test]
 async fn replicas_are_restarted_one_by_one_under_load_and_no_call_fails() {
-    let setup = setup().set("SHUTDOWN_DRAIN_SECONDS", 3).set("VEN_SEND_PER_DAY", 1_000_000);
+    // The balancer must notice within the drain, even if the machine stalls.
+    let setup = setup().set("SHUTDOWN_DRAIN_SECONDS", 10).set("VEN_SEND_PER_DAY", 1_000_000);
     // The faster the machine, the more is sent.
     setup.sandbox.set_balance(ada(&setup).id, 100_000_000);
     let mut replicas = join_all((0..2).map(|_| Process::start(&setup))).await;

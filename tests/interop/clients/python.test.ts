@@ -6,7 +6,8 @@ import { startDemo } from "../support/demo.ts";
 import { ALLOW, chooseAtHubid } from "../support/member.ts";
 import { find, printed, python, run } from "../support/programs.ts";
 
-const demo = await startDemo({ access_token_seconds: 4 });
+// The client refreshes half way through this, and gives up if a new token runs out before its first use.
+const demo = await startDemo({ access_token_seconds: 20 });
 const script = path.join(import.meta.dirname, "python_client.py");
 
 for (const [mode, version] of Object.entries({ auto: "2026-07-28", legacy: "2025-11-25" })) {
