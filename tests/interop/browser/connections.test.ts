@@ -54,6 +54,7 @@ test("after signing out, an agent signs in with Enter and sees only its own conn
   await button(page, "Sign out").click();
   await typeAgentKey(page, demo.agentKey);
   await sees(page, "Signed in as an agent");
+  await page.waitForLoadState();
   assert.equal(await button(page, "Revoke access").count(), 1);
   assert.doesNotMatch(await page.content(), /Tide Planner/);
 });

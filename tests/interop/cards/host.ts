@@ -128,7 +128,10 @@ class Card {
 
   /** Presses a button, and gives the address that the card asks the host to open. */
   async follow(name: string): Promise<string> {
-    const [[url]] = await Promise.all([once(this.links, "open"), this.frame.getByRole("button", { name }).click()]);
+    const button = this.frame.getByRole("button", { name });
+    await button.click({ trial: true });
+    // In one step: a card that polls may redraw between a press and its release, and the click is then lost.
+    const [[url]] = await Promise.all([once(this.links, "open"), button.dispatchEvent("click")]);
     return url;
   }
 

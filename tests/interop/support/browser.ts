@@ -74,8 +74,11 @@ export async function clickTwice(page: Page, name: string | RegExp): Promise<voi
   await button(page, name).dblclick();
 }
 
-/** A page that comes out of the cache fires no load event, so this waits for none. */
-export const goBack = (page: Page) => page.goBack({ waitUntil: "commit" });
+/** Waits until the fields have their values back. A page that comes out of the cache fires no load event. */
+export async function goBack(page: Page): Promise<void> {
+  await page.goBack({ waitUntil: "commit" });
+  await page.waitForFunction(() => document.readyState === "complete");
+}
 
 /**
  * The second tap of a pair: `first` opens a page, and as that page shows, the tap lands on `target`, wherever it is.

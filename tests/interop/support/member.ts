@@ -36,6 +36,7 @@ export async function signInAt(page: Page, url: string, member = ADA): Promise<v
   await button(page, "Sign in with HubID").click();
   await chooseAtHubid(page, member);
   await button(page, "Sign out").waitFor();
+  await page.waitForLoadState();
 }
 
 /** Decides a held action on its page, in a browser of its own. */
