@@ -145,8 +145,11 @@ async fn replay(auth: &Arc<Auth>, caller: &Caller, earlier: Action, listener: Li
     let cx = &auth.cx;
     let mut action = follow(cx, earlier, |state| state == InFlight).await?;
     if action.send.is_some() && matches!(action.state, Unknown | NotSent) {
-        let settled = reconcile::while_caller_waits(auth, &caller.session, vec![action.clone()]).await;
-        action = settled.into_iter().next().unwrap_or(action);
+        reconcile::while_caller_waits(auth, &caller.session, vec![action.clone()]).await;
+        // The timer or an operator may have settled it meanwhile, too.
+        if let Ok(Some(current)) = cx.store.action(action.id).await {
+            action = current;
+        }
     }
     let mut details = Details::of(cx, &action)?;
     // The first call learns the recipient's name only after it has stored the outcome.

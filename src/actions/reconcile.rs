@@ -42,10 +42,9 @@ pub async fn check_due_sends(auth: &Auth) -> store::Result<()> {
     checks.buffer_unordered(MAX_SENDERS_AT_ONCE).collect::<Vec<_>>().await.into_iter().collect()
 }
 
-/// Looks for some of a caller's own sends, and gives those that were settled. Any trouble only leaves them unknown.
-pub async fn while_caller_waits(auth: &Auth, session: &Arc<Session>, sends: Vec<Action>) -> Vec<Action> {
-    let checked = tokio::time::timeout(CALLER_WAITS, check(auth, session, sends)).await;
-    checked.ok().and_then(Result::ok).unwrap_or_default()
+/// Looks for some of a caller's own sends. Any trouble only leaves them unknown.
+pub async fn while_caller_waits(auth: &Auth, session: &Arc<Session>, sends: Vec<Action>) {
+    let _ = tokio::time::timeout(CALLER_WAITS, check(auth, session, sends)).await;
 }
 
 /// The wait doubles, up to an hour. After a day, an unknown send is looked for only when its sender asks about it.
@@ -61,19 +60,18 @@ async fn check_as_sender(auth: &Auth, hubid: HubId, sends: Vec<Action>) -> store
     let connections = auth.cx.store.live_connections(&Selection::Hubid(hubid), auth.cx.now()).await?;
     let last_used = connections.iter().max_by_key(|connection| connection.last_used_at.max(connection.started_at));
     match last_used.and_then(|connection| auth.credentials.session(connection).ok()) {
-        Some(session) => check(auth, &session, sends).await.map(drop),
+        Some(session) => check(auth, &session, sends).await,
         None => Ok(()),
     }
 }
 
-async fn check(auth: &Auth, session: &Arc<Session>, sends: Vec<Action>) -> store::Result<Vec<Action>> {
-    let Some(earliest) = sends.iter().map(Action::released_at).min() else { return Ok(Vec::new()) };
-    let Some((payments, clock)) = payments_since(auth, session, earliest).await else { return Ok(Vec::new()) };
-    let mut settled = Vec::new();
+async fn check(auth: &Auth, session: &Arc<Session>, sends: Vec<Action>) -> store::Result<()> {
+    let Some(earliest) = sends.iter().map(Action::released_at).min() else { return Ok(()) };
+    let Some((payments, clock)) = payments_since(auth, session, earliest).await else { return Ok(()) };
     for action in sends {
-        settled.extend(settle_if_proven(&auth.cx, action, &payments, clock).await?);
+        settle_if_proven(&auth.cx, action, &payments, clock).await?;
     }
-    Ok(settled)
+    Ok(())
 }
 
 /// Our own sends are read after HubID's list, so every one that can be in the list is among them.
@@ -82,10 +80,10 @@ async fn settle_if_proven(
     action: Action,
     payments: &[Payment],
     clock: ClockReading,
-) -> store::Result<Option<Action>> {
+) -> store::Result<()> {
     let transfer = Details::of(cx, &action)?.transfer;
     let (Some(send @ LedgerEntry { recipient: Some(to), .. }), Some(transfer)) = (&action.send, transfer) else {
-        return Ok(None);
+        return Ok(());
     };
     let describe = |other: &Action| {
         Ok(Lookalike {
@@ -100,8 +98,10 @@ async fn settle_if_proven(
     let lookalikes = others.iter().map(describe).collect::<store::Result<Vec<_>>>()?;
     let sought = Payment { to: *to, amount: send.amount, purpose: transfer.purpose, at: action.released_at() };
     if !proves_sent(&sought, payments, &lookalikes, clock) {
-        return Ok(None);
+        return Ok(());
     }
-    let settled = cx.store.change_action(action, Change::Reconcile, cx.now()).await?;
-    Ok(settled.inspect(|action| tracing::info!(id = %action.id, "an unknown send was found among the transactions")))
+    if let Some(settled) = cx.store.change_action(action, Change::Reconcile, cx.now()).await? {
+        tracing::info!(id = %settled.id, "an unknown send was found among the transactions");
+    }
+    Ok(())
 }

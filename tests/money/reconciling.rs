@@ -4,8 +4,7 @@ use hub_mcp::sandbox::{Fault, Listing, Order, Policy};
 use serde_json::{Value, json};
 
 use crate::money::payer::{AGENT_SEND, BRAM, Payer, TRANSACTIONS, UNKNOWN, payment, rekeyed, with};
-use crate::support::{DAY, HOUR, MINUTE, SECOND, World};
-use crate::tools::seat::eventually;
+use crate::support::{DAY, HOUR, MINUTE, SECOND, World, eventually};
 
 async fn start() -> (World, Payer, Value) {
     let world = World::lasting(&[]).await;
@@ -170,4 +169,19 @@ async fn an_unknown_send_by_id_bars_the_same_by_that_persons_address() {
 
     ada.send(&by_email).await.assert_error(UNKNOWN);
     assert!(world.moved().is_empty());
+}
+
+#[tokio::test]
+async fn a_repeat_that_is_still_looking_when_another_settles_it_says_that_it_was_sent() {
+    let (world, ada, tea) = start().await;
+    let looking = world.sandbox.fault(TRANSACTIONS, Fault::hold().always());
+    world.lose(&ada, &tea, true).await;
+
+    tokio::join!(ada.pays(&tea), async {
+        looking.arrived(1).await;
+        world.settle("--sent").await;
+        looking.release();
+    });
+
+    assert_eq!(world.moved(), [500]);
 }
