@@ -93,7 +93,8 @@ pub struct Limiter {
     process: Id,
     counts: papaya::HashMap<Meter, Mutex<Count>>,
     to_share: mpsc::UnboundedSender<Meter>,
-    unshared: tokio::sync::Mutex<mpsc::UnboundedReceiver<Meter>>,
+    /// Held while counts are written, so that an older one from `share` cannot land on an exact one.
+    unshared: tokio::sync::RwLock<mpsc::UnboundedReceiver<Meter>>,
 }
 
 impl Limiter {
@@ -117,6 +118,7 @@ impl Limiter {
     pub async fn take_exactly(self: &Arc<Self>, meter: Meter) -> Result<(), Limited> {
         let now = self.cx.now();
         let here = self.change(meter, now, 1)?;
+        let _not_sharing = self.unshared.read().await;
         let this = self.clone();
         let elsewhere = self.cx.store.write(move |tx| async move {
             tx.lock(meter.name()).await?;
@@ -189,7 +191,7 @@ impl Limiter {
     /// Writes this process's larger counts, and reads those of the others.
     pub async fn share(&self) -> store::Result<()> {
         let (now, process) = (self.cx.now(), self.process);
-        let mut meters = self.unshared.lock().await;
+        let mut meters = self.unshared.write().await;
         let latest = |meter: Meter| {
             self.with_count(meter, now, |count| {
                 count.unshared = false;
@@ -206,6 +208,7 @@ impl Limiter {
             };
             self.cx.store.write(share).await?;
         }
+        drop(meters);
         for (name, elsewhere) in self.cx.store.counts_elsewhere(now.minute(), process).await? {
             if let Some(meter) = Meter::named(&name) {
                 self.with_count(meter, now, |count| {
