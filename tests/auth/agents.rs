@@ -3,8 +3,8 @@
 use hub_mcp::sandbox::{Fault, Person};
 use serde_json::{Value, json};
 
-use crate::support::{Connection, Form, HOUR, Reply, World};
-use crate::tools::seat::{eventually, success};
+use crate::support::{Connection, Form, HOUR, Reply, World, eventually};
+use crate::tools::seat::success;
 
 const ME: &str = "GET /mandala/v1/me";
 

@@ -179,3 +179,25 @@ async fn cleaning_up_spares_a_row_that_comes_back_to_life_meanwhile() {
     tokio::join!(operate(&setup, &["cleanup"]), commit);
     assert_eq!(count(&mut watcher, "SELECT COUNT(*) FROM clients").await, 1);
 }
+
+#[tokio::test]
+async fn a_key_rotation_takes_no_row_while_a_batch_of_writes_is_open() {
+    let Some((setup, _link)) = behind_a_link() else { return };
+    let server = Process::start(&setup).await;
+    server.site.connect(&ada(&setup)).await;
+    let new_key = operate(&setup, &["keys", "generate"]).await.stdout;
+    let old_key = &setup.settings["TOKEN_ENCRYPTION_KEY"];
+    let rotating = setup.clone().set("TOKEN_ENCRYPTION_KEY", new_key.trim()).set("PREVIOUS_ENCRYPTION_KEYS", old_key);
+    drop(server);
+    let (mut batch, mut watcher) =
+        (open_database(setup.database_url()).await, open_database(setup.database_url()).await);
+
+    // A batch locks its rows in any order, so it would deadlock with a rotation that held some of them.
+    batch.execute("BEGIN; SELECT pg_advisory_xact_lock_shared(hashtextextended('many connections', 0))").await.unwrap();
+    let write = async {
+        eventually(async || count(&mut watcher, WAITING_FOR_A_LOCK).await >= 1).await;
+        batch.execute("SELECT 1 FROM connections FOR UPDATE NOWAIT; COMMIT").await.unwrap();
+    };
+    let (rotated, ()) = tokio::join!(operate(&rotating, &["keys", "rotate", "--json"]), write);
+    assert!(rotated.json()["resealed"].as_u64().unwrap() >= 2);
+}

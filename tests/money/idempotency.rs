@@ -211,3 +211,20 @@ async fn without_a_key_every_call_acts() {
     }
     assert_eq!(world.sandbox.requests("PUT /messages/thread/71").len(), 2);
 }
+
+#[tokio::test]
+async fn a_repeat_whose_record_cannot_be_read_fails_no_other_write() {
+    let world = World::lasting(&[]).await;
+    let (ada, tea) = (world.member().await, payment(1, "tea"));
+    ada.pays(&tea).await;
+    world.sql("UPDATE actions SET sealed = (SELECT sealed FROM connections)").await;
+
+    let repeat_and_pay = async |n: usize| {
+        let other = payment(1, &n.to_string());
+        let (repeat, _) = tokio::join!(ada.send(&tea), ada.pays(&other));
+        assert!(repeat.data().is_none());
+    };
+    join_all((0..16).map(repeat_and_pay)).await;
+
+    assert_eq!(world.moved().len(), 17);
+}

@@ -3,7 +3,7 @@
 use hub_mcp::sandbox::{Fault, FaultHandle, Person};
 use serde_json::{Value, json};
 
-use crate::support::{Client, Connection, Form, MINUTE, Outcome, Reply, World};
+use crate::support::{Client, Connection, Form, Outcome, Reply, World, eventually};
 
 pub const BRAM: u64 = 102;
 pub const MEMBER_SEND: &str = "POST /transactions";
@@ -74,8 +74,7 @@ impl World {
 
     /// Waits for work that no reply tells of.
     pub async fn until_audited(&self, records: usize) {
-        let enough = async { while self.audited().await.len() < records {} };
-        tokio::time::timeout(MINUTE, enough).await.expect("the audit records are written");
+        eventually(async || self.audited().await.len() >= records).await;
     }
 }
 
