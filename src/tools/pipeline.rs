@@ -19,6 +19,7 @@ use crate::domain::{Id, Time, ToolError};
 use crate::secrets::Digest;
 use crate::store::Action;
 use crate::upstream::Service;
+use crate::upstream::hubid::lookups;
 
 /// For the look-ups before a write. It leaves the write itself time to be answered.
 const PLANNING_PATIENCE: Duration = Duration::from_secs(30);
@@ -99,10 +100,15 @@ impl Gateway {
         }
         let planning = async {
             let tool = self.tools.iter().find(|tool| tool.about.name == action.tool);
-            let Some(Handler::Action(begin)) = tool.map(|tool| &tool.handler) else {
+            let Some(RegisteredTool { handler: Handler::Action(begin), about, .. }) = tool else {
                 return Err(ToolError::NoSuchTool);
             };
-            begin(self.resumed_call(&action).await?, &Details::of(cx, &action)?.arguments)?.await
+            let call = self.resumed_call(&action).await?;
+            // A write that is held back after its release would use up the approval.
+            if about.service == Service::HubId {
+                cx.upstream.hubid.admit_write(call.read(lookups::me())).await?;
+            }
+            begin(call, &Details::of(cx, &action)?.arguments)?.await
         };
         let planned = within(PLANNING_PATIENCE, Service::HubId, planning).await;
         resume::approve(cx, guardian, action, allow, planned).await

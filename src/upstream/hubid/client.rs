@@ -70,9 +70,14 @@ impl Client {
     pub async fn send<T: Lenient>(&self, request: &Request<T>, jwt: Option<&Jwt>) -> Result<Reply<T>, Failure> {
         if request.is_write() {
             let read = async { self.health.record(self.exchange(&people::me(), jwt).await, false) };
-            Box::pin(self.health.admit_write(read)).await?;
+            Box::pin(self.admit_write(read)).await?;
         }
         self.health.record(self.exchange(request, jwt).await, request.is_write())
+    }
+
+    /// Fails if HubID has been failing, and `read`, which is only then made, fails too.
+    pub async fn admit_write(&self, read: impl Future) -> Result<(), Failure> {
+        self.health.admit_write(read).await
     }
 
     /// The data that a read must have.
