@@ -8,7 +8,7 @@ use super::policy::links::has_link_or_markup;
 use super::policy::mandate::{Mandate, Similar, check_similar};
 use super::{Details, Plan, allowed};
 use crate::context::Context;
-use crate::domain::{HoldReason, Time};
+use crate::domain::{AskFirst, HoldReason, Time};
 use crate::store::{self, Action, Db, WriteStanding};
 
 /// More could not be read with care, and would bury the one that matters.
@@ -67,9 +67,12 @@ pub async fn judge(
     let ask_first = grant.ask_first(cx.settings.ask_first);
     match guard::hold_reason(ask_first, &list, &proposal).or(over_threshold) {
         Some(reason) => {
-            let cautions =
-                proposal.has_link_or_markup.then_some(HoldReason::LinkOrMarkup).into_iter().chain(plan.exception);
-            details.cautions = cautions.filter(|caution| *caution != reason).collect();
+            let cautions = [
+                proposal.has_link_or_markup.then_some(HoldReason::LinkOrMarkup),
+                plan.exception,
+                (ask_first == AskFirst::Always).then_some(HoldReason::AlwaysAsked),
+            ];
+            details.cautions = cautions.into_iter().flatten().filter(|caution| *caution != reason).collect();
             hold_if_possible(db, standing, reason, now).await
         }
         None => Ok(Verdict::Go),

@@ -24,7 +24,9 @@ pub async fn show(visit: &Visit) -> Page {
         false => allowance.showing(shown.details.transfer.as_ref().map(|transfer| transfer.amount)),
     };
     let settles_at = settle::open_to_guardian_at(&shown.action, now);
+    let connection = visit.cx().store.connection(shown.action.connection_id).await?;
     let variables = context! {
+        ask_first => connection.map(|connection| connection.grant.ask_first(visit.cx().settings.ask_first).name()),
         allow_per_24h => allowance.view(),
         ticked => is_sent_form.then(|| ticked_people(visit).collect::<Value>()),
         can_settle => settles_at.is_some_and(|at| now >= at),

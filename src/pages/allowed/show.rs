@@ -7,12 +7,13 @@ use minijinja::{Value, context};
 
 use super::form::{Candidates, Draft, ListForm};
 use crate::actions::allowed::{self, Listed};
-use crate::domain::{Subject, Ven};
+use crate::domain::{AskFirst, Subject, Ven};
 use crate::pages::directory::is_private;
 use crate::pages::names::Skeleton;
 use crate::pages::notice::Notice;
 use crate::pages::viewer::Viewer;
-use crate::pages::{Page, Visit, amount, sign_in};
+use crate::pages::{Page, Visit, amount, apps, sign_in};
+use crate::store::Selection;
 
 pub async fn show(visit: &Visit) -> Page {
     let Some(viewer) = Viewer::signed_in(visit).await? else { return sign_in::ask(visit, visit.target()) };
@@ -32,6 +33,10 @@ async fn render(visit: &Visit, viewer: &Viewer, form: &ListForm, draft: &Draft) 
     let cx = visit.cx();
     let list = allowed::list(cx, form.hubid).await?;
     let candidates = form.candidates(visit, viewer).await?;
+
+    let connections = cx.store.live_connections(&Selection::Hubid(form.hubid), cx.now()).await?;
+    let grants = connections.iter().filter(|connection| viewer.is_in_charge_of(connection)).map(|it| &it.grant);
+    let unlimited = grants.filter(|grant| grant.ask_first(cx.settings.ask_first) == AskFirst::Never);
 
     let entry = |entry: &Listed| {
         let holding = amount::allowance(&cx.settings).showing(Some(entry.per_24h));
@@ -58,6 +63,7 @@ async fn render(visit: &Visit, viewer: &Viewer, form: &ListForm, draft: &Draft) 
         is_complete => candidates.is_complete,
         allow_per_24h => draft.allowance_to_add().unwrap_or(&blank).view(),
         is_ticking_all => draft.ticks_all_friends,
+        unlimited_apps => unlimited.map(|grant| apps::name(grant.id, &grant.client.client_name)).collect::<Value>(),
         changed => Serde(changed),
         ..viewer.variables(visit).await?
     };

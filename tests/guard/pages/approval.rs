@@ -199,3 +199,37 @@ async fn a_link_that_took_the_end_of_its_sentence_still_opens() {
 
     scene.open(&format!("{url}).")).await.assert_shows(&["12.50 Ven", "Lunch"]);
 }
+
+#[tokio::test]
+async fn an_approval_during_a_known_outage_is_not_used_up() {
+    let mut scene = Scene::start().await;
+    let url = scene.held("ven_send", payment(CLEO, 12.5, "Lunch")).await;
+    scene.open(&url).await;
+    let outage = scene.world.sandbox.fault("*", Fault::unavailable().always());
+    for _ in 0..5 {
+        scene.app.call("hubs_list", json!({})).await.assert_error("try again");
+    }
+
+    scene.decide(&url, "approve").await.assert_shows(&["nothing has left and it still waits", "Approve this send?"]);
+    outage.release();
+    scene.decide(&url, "approve").await;
+
+    assert_eq!(scene.world.moved(), [1250]);
+}
+
+#[tokio::test]
+async fn the_pages_say_when_the_allowed_list_does_not_govern_an_app() {
+    let mut usual = Scene::start().await;
+    let url = usual.held("ven_send", payment(CLEO, 12.5, "Lunch")).await;
+    usual.open(&url).await.assert_lacks("other apps");
+    usual.open("/allowed").await.assert_lacks("do not limit");
+
+    let mut careful = Scene::with(&[("ASK_FIRST", "always")]).await;
+    let url = careful.held("ven_send", payment(CLEO, 12.5, "Lunch")).await;
+    careful.open(&url).await.assert_shows(&["This app asks before everything", "only change what other apps can do"]);
+
+    let mut loose = Scene::with(&[("ASK_FIRST", "never"), ("VEN_APPROVAL_ABOVE", "10")]).await;
+    let url = loose.held("ven_send", payment(CLEO, 12.5, "Lunch")).await;
+    loose.open(&url).await.assert_shows(&["the allowed list does not limit it"]);
+    loose.open("/allowed").await.assert_shows(&["do not limit An app on your computer #"]);
+}
